@@ -1,0 +1,1 @@
+"""MkDocs hooks: run the notebooks, cache them, turn them into pages."""

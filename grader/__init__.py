@@ -1,0 +1,1 @@
+"""Grades the course's exercises: intake -> worker (learner code) -> checks (pytest) -> report."""

@@ -1,0 +1,1 @@
+"""The checks, as pytest tests. They need NumPy only: learner code runs in a worker."""

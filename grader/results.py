@@ -1,0 +1,142 @@
+"""The one record of a grading, which every renderer reads."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from grader.messages import Message
+
+FORMAT = 1
+
+Status = Literal["passed", "failed", "not_attempted", "blocked", "error"]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A learner's forecast, and band if there is one, against the truth, hour by hour."""
+
+    truth: list[float]
+    forecast: list[float]
+    low: list[float] | None = None
+    high: list[float] | None = None
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    id: str
+    title: Message
+    status: Status
+    points: int
+    fact: Message  # what was measured, and what was needed
+    advice: Message | None = None  # the likely cause
+    place: Message | None = None  # the learner's own cell and line
+    value: float | None = None
+    threshold: float | None = None
+    baseline: float | None = None
+    plot: Plot | None = None
+    output: str = ""  # an excerpt of what the learner's code printed
+
+    @property
+    def score(self) -> int | None:
+        return {"passed": self.points, "error": None}.get(self.status, 0)
+
+    def message(self, language: str) -> str:
+        parts = (self.fact, self.place, self.advice)
+        return " ".join(part.text(language) for part in parts if part)
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    id: str
+    checks: list[CheckResult]
+    notes: list[Message] = field(default_factory=list)
+
+    @property
+    def status(self) -> Status:
+        statuses = {check.status for check in self.checks}
+        if "error" in statuses or not statuses:
+            return "error"
+        if statuses == {"not_attempted"}:
+            return "not_attempted"
+        return "passed" if statuses == {"passed"} else "failed"
+
+    @property
+    def score(self) -> int | None:
+        return _total([check.score for check in self.checks])
+
+    @property
+    def max_score(self) -> int:
+        return sum(check.points for check in self.checks)
+
+
+@dataclass(frozen=True)
+class Report:
+    exercises: list[ExerciseResult]
+    notes: list[Message] = field(default_factory=list)
+
+    @property
+    def score(self) -> int | None:
+        """None when the grader itself failed: that is never a learner's zero."""
+        return _total([exercise.score for exercise in self.exercises])
+
+    @property
+    def max_score(self) -> int:
+        return sum(exercise.max_score for exercise in self.exercises)
+
+    def summary(self, language: str) -> dict[str, Any]:
+        """The public JSON of `grader check --json`."""
+        return {
+            "format": FORMAT,
+            "score": self.score,
+            "max_score": self.max_score,
+            "notes": [note.text(language) for note in self.notes],
+            "exercises": [
+                {
+                    "id": exercise.id,
+                    "status": exercise.status,
+                    "score": exercise.score,
+                    "max_score": exercise.max_score,
+                    "notes": [note.text(language) for note in exercise.notes],
+                    "checks": [_check_summary(check, language) for check in exercise.checks],
+                }
+                for exercise in self.exercises
+            ],
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        """The whole record, in no language. `from_json` reads it back."""
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Report":
+        exercises = [
+            ExerciseResult(e["id"], [_check_from_json(c) for c in e["checks"]], _notes(e))
+            for e in data["exercises"]
+        ]
+        return cls(exercises, _notes(data))
+
+
+def _total(scores: list[int | None]) -> int | None:
+    return None if None in scores else sum(score or 0 for score in scores)
+
+
+def _notes(data: dict[str, Any]) -> list[Message]:
+    return [Message.from_json(note) for note in data["notes"]]
+
+
+def _check_from_json(data: dict[str, Any]) -> CheckResult:
+    said = {k: Message.from_json(data[k]) for k in ("title", "fact", "advice", "place") if data[k]}
+    return CheckResult(**data | said | {"plot": data["plot"] and Plot(**data["plot"])})
+
+
+def _check_summary(check: CheckResult, language: str) -> dict[str, Any]:
+    numbers = {"value": check.value, "threshold": check.threshold, "baseline": check.baseline}
+    return {
+        "id": check.id,
+        "status": check.status,
+        "score": check.score,
+        "max_score": check.points,
+        "message": check.message(language),
+        **{k: v if v is not None and math.isfinite(v) else None for k, v in numbers.items()},
+        "output": check.output,
+    }
