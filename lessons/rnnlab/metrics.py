@@ -1,6 +1,8 @@
-"""Forecast errors, in the units of their inputs."""
+"""Forecast errors."""
 
 import numpy as np
+
+from rnnlab.series import WEEK
 
 
 def rmse(forecast: np.ndarray, truth: np.ndarray) -> float:
@@ -16,3 +18,8 @@ def mae(forecast: np.ndarray, truth: np.ndarray) -> float:
 def mape(forecast: np.ndarray, truth: np.ndarray) -> float:
     """Mean absolute error, as a percentage of the truth."""
     return float(100 * np.mean(np.abs((forecast - truth) / truth)))
+
+
+def mase(forecast: np.ndarray, truth: np.ndarray, history: np.ndarray) -> float:
+    """Mean absolute error, as a multiple of the one that seasonal naive made on `history`."""
+    return mae(forecast, truth) / mae(history[:-WEEK], history[WEEK:])

@@ -11,6 +11,11 @@ TOTAL_HOURS = 120 * DAY
 NOISE = 1.5
 
 
+def is_weekend(hours: np.ndarray) -> np.ndarray:
+    """Whether each hour falls on a Saturday or a Sunday."""
+    return hours // DAY % 7 >= 5
+
+
 def signal(
     hours: np.ndarray,
     shift: float = 0,
@@ -20,9 +25,8 @@ def signal(
 ) -> np.ndarray:
     """Demand without its noise: two daily waves, a weekend dip and a slow trend."""
     angle = 2 * np.pi * ((hours - shift) % DAY) / DAY
-    is_weekend = hours // DAY % 7 >= 5
     waves = daily * np.sin(angle - np.pi / 2) + twice_daily * np.sin(2 * angle)
-    return 50 + waves - weekend * is_weekend + 0.01 * hours / DAY
+    return 50 + waves - weekend * is_weekend(hours) + 0.01 * hours / DAY
 
 
 def demand(seed: int = 7) -> np.ndarray:
