@@ -116,6 +116,17 @@ class Report:
         return cls(exercises, _notes(data))
 
 
+@dataclass(frozen=True)
+class Progress:
+    """A check has ended, or (with no result yet) is waiting for its training."""
+
+    exercise_id: str
+    title: Message
+    result: CheckResult | None
+    done: int
+    total: int
+
+
 def _total(scores: list[int | None]) -> int | None:
     return None if None in scores else sum(score or 0 for score in scores)
 

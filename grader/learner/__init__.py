@@ -1,0 +1,1 @@
+"""What runs inside a worker, beside a learner's code. It knows no exercise, target or threshold."""

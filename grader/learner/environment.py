@@ -1,0 +1,60 @@
+"""Makes code that was written for a notebook run unattended, on one thread, repeatably."""
+
+import builtins
+import io
+import random
+import sys
+from functools import partialmethod
+from typing import Any
+from unittest.mock import MagicMock
+
+import numpy as np
+import torch
+import tqdm
+from torch.utils.data import DataLoader
+
+_default_rng = np.random.default_rng
+
+
+def prepare() -> None:
+    vars(builtins).update(
+        input=lambda prompt="": "", breakpoint=_nothing, display=_nothing, get_ipython=MagicMock
+    )
+    vars(torch).update(set_num_threads=_nothing, set_num_interop_threads=_nothing)
+    # Compiling changes speed alone, needs a compiler, and would hide the layers from the probes.
+    vars(torch).update(compile=_uncompiled)
+    vars(torch.jit).update(script=_uncompiled, trace=_uncompiled)
+    vars(np.random).update(default_rng=_repeatable_rng)
+    _override(DataLoader, num_workers=0, prefetch_factor=None, persistent_workers=False)
+    _override(tqdm.tqdm, file=io.StringIO(), mininterval=60)
+    tqdm.tqdm.monitor_interval = 0
+    for flavour in ("auto", "autonotebook", "notebook"):
+        sys.modules[f"tqdm.{flavour}"] = vars(tqdm)[flavour] = tqdm
+    vars(tqdm).update(tqdm_notebook=tqdm.tqdm, tnrange=tqdm.trange)
+
+
+def seed_everything(seed: int) -> None:
+    torch.default_generator.manual_seed(seed)
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+def _nothing(*args: Any, **kwargs: Any) -> None:
+    return None
+
+
+def _uncompiled(model: Any = None, *args: Any, **kwargs: Any) -> Any:
+    return _uncompiled if model is None else model
+
+
+def _repeatable_rng(seed: Any = None) -> np.random.Generator:
+    return _default_rng(random.getrandbits(64) if seed is None else seed)
+
+
+def _override(kind: Any, **forced: Any) -> None:
+    """Make a class ignore what its callers pass for these keywords."""
+
+    def initialise(self: Any, original: Any, /, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs | forced)
+
+    kind.__init__ = partialmethod(initialise, kind.__init__)
