@@ -38,10 +38,10 @@ def open_forget_gate(lstm: nn.LSTM, bias: float) -> None:
 
 # %% tags=["solution"]
 def learn_sign(model: nn.Module, length: int, max_steps: int) -> list[float]:
-    """Train until ten batches in a row average 97%. Returns each batch's accuracy."""
-    optimiser = torch.optim.Adam(model.parameters(), lr=3e-3)
+    """Train until ten batches in a row average 98%. Returns each batch's accuracy."""
+    optimiser = torch.optim.Adam(model.parameters(), lr=1e-3)
     accuracy = []
-    while len(accuracy) < max_steps and sum(accuracy[-10:]) / 10 < 0.97:
+    while len(accuracy) < max_steps and sum(accuracy[-10:]) / 10 < 0.98:
         x, y = make_sign_batch(64, length)
         margin = y * model(x)  # positive where the sign is right
         optimiser.zero_grad()
