@@ -1,0 +1,81 @@
+"""An exercise's starter and worked solution, both made from its one notebook in `solutions/`."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from grader.exercise import exercises
+from grader.messages import DEFAULT_LANGUAGE, say
+from grader.stripping import STUB, read_stripped, read_without, tags_of
+from grader.terms import terms
+
+SOLUTIONS = Path(__file__).parent.parent / "solutions"
+# A wheel has no solutions: `build_hook` puts stripped copies here. A checkout has no such folder.
+PACKAGED = Path(__file__).with_name("stripped")
+
+TERMS_MARK = "<!-- terms -->"
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\([\w./-]+\.md(?:#[^)]*)?\)")
+
+
+def starter(exercise_id: str, language: str) -> NotebookNode:
+    """The statement, the blanks to fill in and the experiment."""
+    folder = PACKAGED if PACKAGED.is_dir() else SOLUTIONS
+    notebook = read_stripped(_source(folder, exercise_id, language))
+    # A traceback shows this line, so running an unfinished notebook explains itself.
+    explained_stub = f"{STUB}  # {say('starters.stub').text(language)}"
+    for cell in notebook.cells:
+        if "answer" in tags_of(cell):
+            cell.source = cell.source.replace(STUB, explained_stub)
+    return _finish(notebook, exercise_id, language)
+
+
+def worked_solution(exercise_id: str, language: str) -> NotebookNode:
+    """The statement, the answers and their study, not yet executed. Needs a checkout."""
+    notebook = read_without(_source(SOLUTIONS, exercise_id, language), "starter")
+    return _finish(notebook, exercise_id, language)
+
+
+def write_starters(
+    folder: Path, language: str, exercise_ids: Iterable[str] | None = None
+) -> tuple[list[Path], list[Path]]:
+    """Write `ID.ipynb` for each exercise. Returns the paths written, and those already taken."""
+    folder.mkdir(parents=True, exist_ok=True)
+    written, kept = [], []
+    for exercise_id in exercise_ids or exercises():
+        path = folder / f"{exercise_id}.ipynb"
+        text = nbformat.writes(_without_page_links(starter(exercise_id, language)))
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text + "\n")
+            written.append(path)
+        except FileExistsError:
+            kept.append(path)
+    return written, kept
+
+
+def _source(folder: Path, exercise_id: str, language: str) -> Path:
+    """As with messages, English stands in for a notebook not yet translated."""
+    translated = folder / language / f"{exercise_id}.py"
+    return translated if translated.exists() else folder / DEFAULT_LANGUAGE / translated.name
+
+
+def _finish(notebook: NotebookNode, exercise_id: str, language: str) -> NotebookNode:
+    notebook.metadata = {"kernelspec": KERNELSPEC, "rnnlab": {"language": language}}
+    for number, cell in enumerate(notebook.cells, start=1):
+        cell.id = f"cell-{number}"  # Jupytext's ids are random
+        cell.metadata.pop("lines_to_next_cell", None)
+        if cell.cell_type == "markdown" and TERMS_MARK in cell.source:
+            cell.source = cell.source.replace(TERMS_MARK, terms(exercise_id, language))
+    return notebook
+
+
+def _without_page_links(notebook: NotebookNode) -> NotebookNode:
+    """Away from the site, a link to one of its pages leads nowhere: keep only its words."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = PAGE_LINK.sub(r"\1", cell.source)
+    return notebook
