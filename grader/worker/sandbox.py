@@ -1,0 +1,91 @@
+"""The bubblewrap command for the warm process: what of this machine learner code can see."""
+
+import os
+import platform
+import shutil
+import sys
+from pathlib import Path
+from typing import IO
+
+from grader.worker import seccomp
+from grader.worker.launch import Setup, packages, site_folders
+
+_SYSTEM = [
+    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"),
+    *("/etc/ld.so.cache", "/etc/alternatives", "/usr/share/zoneinfo", "/sys/devices/system/cpu"),
+]
+_DEVICES = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"]
+_GRADER = Path(__file__).parents[1]
+
+
+def installed() -> bool:
+    return platform.machine() in seccomp.MACHINES and shutil.which("bwrap") is not None
+
+
+def command(setup: Setup, rules: IO[bytes]) -> list[str]:
+    """`rules` is an empty file that the process must inherit."""
+    from grader.worker.namespaces import SCRATCH
+
+    rules.write(seccomp.program())
+    rules.seek(0)
+    words: list[str | Path] = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules.fileno())]
+    words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
+    words += ["--unshare-cgroup-try", "--hostname", "grader", "--chdir", "/"]
+    # Root mounts as itself, since Python may be in /root; the warm process then becomes nobody.
+    words += ["--unshare-user"] if os.getuid() else []
+
+    visible = _visible(setup)
+    links = [link for link in _links_to_interpreter() if set(visible).isdisjoint(link.parents)]
+    # Left to itself, bubblewrap would make some of these folders for their owner alone.
+    for folder in sorted(
+        {up for path in [*visible, *links, Path("/dev/shm")] for up in path.parents}
+    ):
+        words += ["--perms", "0755", "--dir", folder]
+    for path in visible:
+        words += ["--ro-bind", path, path]
+    for link in links:
+        words += ["--symlink", link.readlink(), link]
+    for path in _masked(setup, visible):
+        folder: list[str | Path] = ["--tmpfs", path, "--remount-ro", path]
+        words += folder if path.is_dir() else ["--ro-bind", os.devnull, path]
+
+    for device in _DEVICES:
+        words += ["--dev-bind", device, device]
+    # Each child covers these three with its own. Linux lets it mount a /proc only if it has one.
+    words += ["--bind", "/proc", "/proc", "--dir", "/dev/shm", "--dir", SCRATCH]
+    words += ["--perms", "1777", "--tmpfs", SCRATCH, "--setenv", "TMPDIR", SCRATCH]
+    if not any(path.is_relative_to("/tmp") for path in visible):
+        words += ["--symlink", SCRATCH, "/tmp"]
+    return [*map(str, words), "--remount-ro", "/", "--"]
+
+
+def _visible(setup: Setup) -> list[Path]:
+    """Parts of a prefix, never all of it: a project or a home folder can be a prefix too."""
+    base = Path(sys.base_prefix)
+    python = [base / "lib", base / sys.platlibdir, Path(sys.prefix, "pyvenv.cfg")]
+    wanted = {*map(Path, _SYSTEM), *python, Path(sys.executable).resolve()}
+    wanted |= {*site_folders(), *packages(), *setup.import_from}
+    found = {path for path in wanted if path.exists()}
+    return sorted(path for path in found if found.isdisjoint(path.parents))
+
+
+def _links_to_interpreter() -> list[Path]:
+    """A virtual environment's `python` is the first of a chain of symbolic links."""
+    links, path = [], Path(sys.executable)
+    while path.is_symlink():
+        links.append(path)
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+    return links
+
+
+def _masked(setup: Setup, visible: list[Path]) -> list[Path]:
+    """Where, in the sandbox, private things would show because they lie in a visible folder."""
+    private = [*setup.hidden, _GRADER / "checks", *_GRADER.glob("locales/*/hints*")]
+    real = [path.resolve() for path in private if path.exists()]
+    masked = {
+        folder / path.relative_to(folder.resolve())
+        for folder in visible
+        for path in real
+        if path.is_relative_to(folder.resolve())
+    }
+    return sorted(path for path in masked if masked.isdisjoint(path.parents))

@@ -1,0 +1,74 @@
+"""The CPU time and memory of a worker and its descendants, measured from outside."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+
+class Usage:
+    def __init__(self, roots: Iterable[int]) -> None:
+        self._roots = []
+        for pid in roots:
+            with suppress(psutil.Error):
+                self._roots.append(psutil.Process(pid))
+        self._processes = self._roots
+        self._own_seconds: dict[psutil.Process, float] = {}
+        self._seconds = 0.0
+
+    def find_descendants(self) -> None:
+        """This reads the whole process table, so it is done less often than the rest."""
+        found = set(self._roots)
+        for root in self._roots:
+            with suppress(psutil.Error):
+                found.update(root.children(recursive=True))
+        self._processes = list(found)
+
+    def freeze(self) -> None:
+        """Take a last reading: once the processes end, others may get their pids."""
+        self.cpu_seconds()
+        self._roots = self._processes = []
+
+    def cpu_seconds(self) -> float:
+        # A process that ended counts through the parent that waited for it, else as last seen.
+        with_waited_for = 0.0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                times = process.cpu_times()
+                self._own_seconds[process] = own = times.user + times.system
+                with_waited_for += own + times.children_user + times.children_system
+        self._seconds = max(self._seconds, with_waited_for, sum(self._own_seconds.values()))
+        return self._seconds
+
+    def memory_exceeds(self, limit: int) -> bool:
+        resident = {}
+        for process in self._processes:
+            with suppress(psutil.Error):
+                resident[process] = process.memory_info().rss
+        if sum(resident.values()) <= limit:
+            return False
+        if max(resident.values()) > limit:
+            return True
+        # Forked helpers, such as a DataLoader's, share most of their pages: count those once.
+        for process in resident:
+            with suppress(psutil.Error):
+                memory = process.memory_full_info()
+                resident[process] = getattr(memory, "pss", memory.uss)
+        return sum(resident.values()) > limit
+
+
+def kill_tree(process: psutil.Process) -> None:
+    """Freeze them all first, so that none can start another while we kill."""
+    frozen: set[psutil.Process] = set()
+    fresh = {process}
+    while fresh:
+        for member in fresh:
+            with suppress(psutil.Error):
+                member.suspend()
+        frozen |= fresh
+        fresh = set()
+        with suppress(psutil.Error):
+            fresh = set(process.children(recursive=True)) - frozen
+    for member in frozen:
+        with suppress(psutil.Error):
+            member.kill()
