@@ -1,0 +1,33 @@
+"""Put the run's numbers into the prose: `{{scores[lstm]:.2f}}`."""
+
+import re
+from typing import Any
+
+FIELD = re.compile(r"\{\{([A-Za-z_]\w*)((?:\[[^\]\n]+\])*)(?::([^{}\n]*))?\}\}")
+# Braces mean something else in code and in maths.
+LITERAL = re.compile(r"(```.*?```|`[^`\n]*`|\$\$.*?\$\$|(?<!\\)\$(?!\s)[^$\n]+(?<!\s)\$)", re.S)
+
+
+def fill(text: str, values: dict[str, Any], words: dict[str, Any]) -> str:
+    """Raises ValueError for a field that the run does not answer."""
+    parts = LITERAL.split(text)
+    for index in range(0, len(parts), 2):
+        parts[index] = FIELD.sub(lambda field: _number(field, values, words), parts[index])
+        if broken := re.search(r"\{\{.{0,40}", parts[index]):
+            raise ValueError(f"{broken[0]!r} is not a field such as {{{{name[key]:.2f}}}}.")
+    return "".join(parts)
+
+
+def _number(field: re.Match[str], values: dict[str, Any], words: dict[str, Any]) -> str:
+    name, keys, spec = field.groups(default="")
+    value = values.get(name)
+    for key in re.findall(r"\[(.+?)\]", keys):
+        value = value.get(key) if isinstance(value, dict) else None
+    if not isinstance(value, int | float):
+        raise ValueError(f"{field[0]} is not a finite number set by the cells above it.")
+    try:
+        text = format(value, spec)
+    except ValueError as error:
+        raise ValueError(f"{field[0]}: {error}.") from None
+    marks = {".": words["decimal_mark"], ",": words["thousands_mark"], "%": words["percent_sign"]}
+    return text.translate(str.maketrans(marks | {"-": "\N{MINUS SIGN}"}))

@@ -1,0 +1,50 @@
+"""All that the build knows about Material for MkDocs. Templates and styles are in `theme/`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+
+from sitegen.course import prefix
+from sitegen.pages import Edition
+
+FOLD_ACCENTS = Path(__file__).with_name("fold-accents.js")
+UNUSED = re.compile(r"\.map$|^assets/javascripts/lunr/")
+
+
+def speak(config: MkDocsConfig, edition: Edition) -> None:
+    config.theme["language"] = edition.language
+    config.site_name = edition.words["site_name"]
+    config.site_description = edition.words["site_description"]
+    for palette in config.theme["palette"]:
+        palette["toggle"]["name"] = edition.words["switch_theme"]
+    # True shows `partials/alternate.html`. Given a list, the theme would ask each page of each
+    # language for a sitemap.
+    config.extra["alternate"] = True
+
+
+def language_links(editions: dict[str, Edition], language: str, url: str) -> list[dict[str, Any]]:
+    """This page in each language, relative to this language's root."""
+    up = "../" * prefix(language).count("/")
+    return [
+        {"language": other, "name": edition.words["language"], "link": up + prefix(other) + url}
+        for other, edition in editions.items()
+    ]
+
+
+def adapt_files(files: Files, config: MkDocsConfig) -> None:
+    for file in list(files):
+        if UNUSED.search(file.src_uri):
+            files.remove(file)
+        elif file.src_uri.startswith("assets/javascripts/workers/search"):
+            script = FOLD_ACCENTS.read_text(encoding="utf-8") + file.content_string
+            files.remove(file)
+            files.append(File.generated(config, file.src_uri, content=script))
+
+
+def polish(html: str, edition: Edition) -> str:
+    """Name the search dialog for screen readers, and drop the templates' indentation."""
+    html = html.replace(' role="dialog"', f' role="dialog" aria-label="{edition.words["search"]}"')
+    return re.sub(r"(<pre\b.*?</pre>)|\n\s+", lambda found: found[1] or "\n", html, flags=re.S)

@@ -1,0 +1,50 @@
+"""Join a notebook to its run: the notebook as a reader meets it, on the page or in Jupyter."""
+
+from copy import deepcopy
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from sitegen.course import Fault, Source, excerpt, has_tag
+from sitegen.execution import Run
+from sitegen.fields import fill
+from sitegen.kernel import FIGURE
+
+
+def finished(
+    source: Source, notebook: NotebookNode, run: Run, words: dict[str, Any]
+) -> NotebookNode:
+    """With its outputs and numbers, and without its hidden cells."""
+    notebook = deepcopy(notebook)
+    results = (cell[source.language] for cell in run)
+    values: dict[str, Any] = {}
+    for cell in notebook.cells:
+        try:
+            if cell.cell_type == "code":
+                result = next(results, {"outputs": [], "values": {}})
+                values |= result["values"]
+                cell.outputs = nbformat.from_dict(result["outputs"])
+                _describe_figure(cell, fill(cell.metadata.pop("alt", ""), values, words))
+            else:
+                cell.source = fill(cell.source, values, words)
+        except ValueError as error:
+            raise Fault(
+                source, f"in the cell that starts {excerpt(cell.source)}: {error}"
+            ) from None
+    notebook.cells = [cell for cell in notebook.cells if not has_tag(cell, "hide")]
+    return notebook
+
+
+def _describe_figure(cell: NotebookNode, alt: str) -> None:
+    images = [
+        output.data
+        for output in cell.outputs
+        if any(kind.startswith("image/") for kind in output.get("data", {}))
+    ]
+    if len(images) > 1 or (images and FIGURE not in images[0]):
+        raise ValueError("a cell may show one figure, drawn with Matplotlib.")
+    if images and not alt.strip():
+        raise ValueError('its figure has no alt text. Start it with # %% alt="What it shows".')
+    for image in images:
+        image["text/plain"] = alt

@@ -1,0 +1,68 @@
+"""From sources to pages: check the translations, run the notebooks, fill each edition."""
+
+import logging
+
+from sitegen import exercises
+from sitegen.course import ORIGINAL, Course, Fault, Source
+from sitegen.execution import Job, execute
+from sitegen.hosting import Hosting
+from sitegen.pages import Edition
+from sitegen.translations import require_python, require_same_code, staleness
+
+log = logging.getLogger("mkdocs.sitegen")
+
+
+def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) -> dict[str, Edition]:
+    """`only` names the sources of a draft. Without it, the whole course is staged."""
+    originals = [source for source in course.sources() if not only or source.stem in only]
+    if unknown := set(only) - {source.stem for source in originals}:
+        raise Fault(", ".join(sorted(unknown)), "is not the name of a page, lesson or exercise.")
+    versions = {source: checked_versions(course, source, bool(only)) for source in originals}
+    if not only:
+        require_no_orphans(course)
+    documents, lessons, tasks = (
+        [source for source in originals if source.folder == folder]
+        for folder in ("docs", "lessons", "solutions")
+    )
+    tasks.sort(key=exercises.number)
+    jobs = [Job(s, {v.language: v.notebook for v in versions[s]}) for s in lessons]
+    if solutions:
+        jobs += [Job(s, {v.language: exercises.solution(v) for v in versions[s]}) for s in tasks]
+    runs = execute(course, jobs)
+
+    def is_left_out(page: str) -> bool:
+        stem = page.removesuffix(".md").rpartition("/")[2]
+        return (page.startswith("solutions/") and not solutions) or bool(only and stem not in only)
+
+    editions = {lang: Edition(course, lang, hosting, is_left_out) for lang in course.languages}
+    for job in jobs:
+        for language, notebook in job.notebooks.items():
+            edition = editions[language]
+            add = edition.add_lesson if job.source in lessons else edition.add_solution
+            add(job.source.translated(language), notebook, runs[job.source])
+    for source in (version for task in tasks for version in versions[task]):
+        editions[source.language].add_exercise(source)
+    for source in (version for document in documents for version in versions[document]):
+        editions[source.language].add_document(source)
+    return editions
+
+
+def checked_versions(course: Course, original: Source, is_draft: bool) -> list[Source]:
+    """The source in every language. A draft may be ahead of its translations."""
+    require_python(original)
+    versions = [original]
+    for translation in map(original.translated, course.languages[1:]):
+        if is_draft and not translation.path.exists():
+            continue
+        require_same_code(original, translation)
+        if warning := staleness(original, translation):
+            log.log(logging.INFO if is_draft else logging.WARNING, warning)
+        versions.append(translation)
+    return versions
+
+
+def require_no_orphans(course: Course) -> None:
+    for language in course.languages[1:]:
+        for source in course.sources(language):
+            if not source.translated(ORIGINAL).path.exists():
+                raise Fault(source, f"has no original: {source.translated(ORIGINAL)} is missing.")
