@@ -2,10 +2,12 @@
 
 import importlib
 import pkgutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from grader import checks
+from grader.messages import Unusable, say
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,12 @@ def exercises() -> dict[str, Exercise]:
         if module.name.startswith("test_")
     ]
     return {exercise.id: exercise for exercise in sorted(found, key=lambda e: e.number)}
+
+
+def chosen(ids: Sequence[str] | None) -> list[Exercise]:
+    """The exercises named, in the order of the course; all of them when none is named."""
+    known = exercises()
+    wanted = {name.strip().lower().replace("_", "-") for name in ids or known}
+    if unknown := sorted(wanted - known.keys()):
+        raise Unusable(say("cli.unknown_exercise", id=unknown[0], known=", ".join(known)))
+    return [exercise for exercise in known.values() if exercise.id in wanted]

@@ -1,5 +1,7 @@
 """Everything that the grader says, in every language that has a folder under `locales`."""
 
+import locale
+import os
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache
@@ -46,6 +48,16 @@ class Unusable(Exception):
 
 def languages() -> list[str]:
     return sorted(folder.name for folder in LOCALES.iterdir() if folder.is_dir())
+
+
+def choose_language(*preferred: str | None) -> str:
+    """The first of `preferred` that the grader speaks, else the locale's, else English."""
+    settings = [os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
+    system = next(filter(None, settings), None) or locale.getlocale()[0] or ""
+    # Windows says "Spanish_Mexico" where others say "es_MX".
+    system = locale.normalize(system.partition("_")[0]).partition("_")[0]
+    spoken = [name for name in (*preferred, system) if name and name in languages()]
+    return spoken[0] if spoken else DEFAULT_LANGUAGE
 
 
 def entry(key: str, language: str) -> Any:

@@ -20,6 +20,10 @@ class Plot:
     low: list[float] | None = None
     high: list[float] | None = None
 
+    @classmethod
+    def of(cls, *arrays: Any) -> "Plot":
+        return cls(*(array.round(2).ravel().tolist() for array in arrays))
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -82,6 +86,13 @@ class Report:
     @property
     def max_score(self) -> int:
         return sum(exercise.max_score for exercise in self.exercises)
+
+    def exit_code(self, named: bool) -> int:
+        """0 when all that was asked for passes: the exercises `named`, else those attempted."""
+        statuses = {exercise.status for exercise in self.exercises}
+        if "error" in statuses:
+            return 3
+        return 0 if statuses - (set() if named else {"not_attempted"}) == {"passed"} else 1
 
     def summary(self, language: str) -> dict[str, Any]:
         """The public JSON of `grader check --json`."""

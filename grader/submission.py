@@ -24,9 +24,10 @@ class Program:
     helpers: dict[str, str] = field(default_factory=dict)
     # Why it cannot run at all, such as a syntax error inside the definition.
     problem: Message | None = None
-    # From a live kernel, in place of statements: the object, and each code file's In [number].
+    # From a live kernel, in place of statements: the object, and each code file's In [number]
+    # (None for a script).
     pickled: bytes = b""
-    kernel_cells: dict[str, int] = field(default_factory=dict)
+    kernel_cells: dict[str, int | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -19,12 +19,11 @@ def define(name: str, program: dict[str, Any], errors: list[BaseException]) -> A
 
     As in a notebook, a statement that raises does not stop the next: its error joins `errors`.
     """
+    Importer(program["helpers"]).install()
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    main.__file__ = "answers.py"
     if program["pickled"]:
         return pickle.loads(program["pickled"])
-    helpers = Helpers(program["helpers"])
-    sys.meta_path.insert(0, helpers)
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(__builtins__=helpers.builtins, __file__="answers.py")
     for filename, line, source in program["statements"]:
         try:
             exec(_compile(source, filename, line), vars(main))
@@ -41,15 +40,19 @@ def _compile(source: str, filename: str, line: int = 1) -> CodeType:
     return compile(tree, filename, "exec", __future__.annotations.compiler_flag)
 
 
-class Helpers:
+class Importer:
     """Imports the learner's own modules from memory, and refuses packages that are not allowed."""
 
     def __init__(self, sources: dict[str, list[str]]) -> None:
         self.sources = sources  # dotted name: [filename, source]
         self.packages = {n[:at] for n in sources for at, sign in enumerate(n) if sign == "."}
-        self.builtins = vars(builtins) | {"__import__": self.guarded_import}
-        for name in sources.keys() | self.packages:
+        self.plain_import = builtins.__import__
+
+    def install(self) -> None:
+        for name in self.sources.keys() | self.packages:
             sys.modules.pop(name, None)
+        sys.meta_path.insert(0, self)
+        vars(builtins).update(__import__=self.guarded_import)
 
     def owns(self, name: str) -> bool:
         return name in self.sources or name in self.packages
@@ -58,12 +61,14 @@ class Helpers:
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         package = name.partition(".")[0]
-        if level == 0 and not self.owns(package):
+        importer = (globals or {}).get("__name__", "")
+        by_learner = importer == "__main__" or self.owns(importer)
+        if by_learner and level == 0 and not self.owns(package):
             if package in INERT:
                 return MagicMock()
             if not is_allowed(name):
                 raise Refused(f"No module named {package!r}", name=package)
-        return builtins.__import__(name, globals, locals, fromlist, level)
+        return self.plain_import(name, globals, locals, fromlist, level)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if not self.owns(name):
@@ -75,5 +80,5 @@ class Helpers:
 
     def exec_module(self, module: ModuleType) -> None:
         filename, source = self.sources.get(module.__name__, ["", ""])
-        vars(module).update(__builtins__=self.builtins, __file__=filename)
+        module.__file__ = filename
         exec(_compile(source, filename), vars(module))

@@ -21,7 +21,12 @@ class TrainingLog:
         self.stop_at_first_call = stop_at_first_call
         self.first: Call | None = None
         self.first_weights = torch.empty(0)
-        self.facts: dict[str, Any] = {"steps": 0, "learned": False, "broadcast": False}
+        self.facts: dict[str, Any] = {
+            "steps": 0,
+            "learned": False,
+            "broadcast": False,
+            "first_call": None,
+        }
 
     @contextmanager
     def recording(self) -> Iterator[None]:

@@ -1,0 +1,97 @@
+"""Runs the trainings, several at a time, and gives bad luck a second chance."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.checks.data import derive
+from grader.checks.declare import Check
+from grader.checks.failure import Failed
+from grader.checks.learner import Learner
+from grader.exercise import Exercise
+from grader.messages import Message, say
+from grader.results import Plot
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one training measured."""
+
+    metrics: dict[str, float] = field(default_factory=dict)  # the model's, and the baselines'
+    advice: Message | None = None  # the likely cause, should a threshold be missed
+    plot: Plot | None = None
+    output: str = ""
+
+
+class Trials:
+    """Each training is a thread that waits on a worker."""
+
+    def __init__(
+        self,
+        load: Callable[[Exercise, str, int], AbstractContextManager[Learner]],
+        seed: int,
+        jobs: int,
+    ) -> None:
+        self.load, self.seed = load, seed
+        self.pool = ThreadPoolExecutor(jobs)
+        self.started: dict[tuple[Any, int], Future[Outcome]] = {}
+
+    def start(self, exercise: Exercise, check: Check, attempt: int = 0) -> Future[Outcome]:
+        key = check.trial, attempt
+        if key not in self.started:
+            self.started[key] = self.pool.submit(self._run, exercise, check, attempt)
+        return self.started[key]
+
+    def _run(self, exercise: Exercise, check: Check, attempt: int) -> Outcome:
+        assert check.trial
+        seed = derive(self.seed, f"{exercise.id}/attempt {attempt}")
+        with self.load(exercise, check.of, seed) as learner:
+            return replace(check.trial(learner, seed), output=learner.finish())
+
+    def close(self) -> None:
+        self.pool.shutdown(wait=False, cancel_futures=True)
+
+
+class Training:
+    """One check's view of its trial. `found` gathers the fields of its result."""
+
+    def __init__(self, trials: Trials, exercise: Exercise, check: Check, found: dict[str, Any]):
+        self.trials, self.exercise, self.check, self.found = trials, exercise, check, found
+
+    def must_succeed(self) -> Outcome:
+        return self.trials.start(self.exercise, self.check).result()
+
+    def must_meet_limit(self) -> None:
+        limit = self.check.limit
+        assert limit
+        outcomes = [self.must_succeed()]
+        if limit.deserves_retraining(limit.level(outcomes[0].metrics)):
+            again = [self.trials.start(self.exercise, self.check, attempt) for attempt in (1, 2)]
+            outcomes += [future.result() for future in again]
+        median = sorted(outcomes, key=lambda o: limit.level(o.metrics))[len(outcomes) // 2]
+        level, scale = limit.level(median.metrics), limit.scale(median.metrics)
+
+        value, area = median.metrics[limit.metric], self.exercise.id
+        fact = say(
+            "checks.measured",
+            metric=say(f"{area}.metric_{limit.metric}"),
+            value=value,
+            needed=limit.requirement(scale, digits=3),
+        )
+        if limit.per:
+            baseline = say(f"{area}.baseline_{limit.per}")
+            fact = say("checks.with_baseline", fact=fact, baseline=baseline, value=scale)
+        if len(outcomes) > 1:
+            fact = say("checks.retrained", fact=fact)
+        self.found.update(
+            fact=fact,
+            value=value,
+            threshold=limit.nearest_bound(level) * scale,
+            baseline=scale if limit.per else None,
+            plot=median.plot,
+            output=median.output,
+        )
+        if not limit.holds(level):
+            raise Failed(fact, median.advice or say("checks.train_better"))

@@ -1,0 +1,144 @@
+"""The report in a terminal."""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from grader.messages import Message, say
+from grader.results import CheckResult, ExerciseResult, Progress, Report
+
+STYLES = {"passed": "green", "failed": "red", "error": "magenta"}
+OUTPUT_LINES = 6
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that could steer a terminal."""
+    unsafe = ("Cc", "Cf", "Cs")
+    return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in unsafe)
+
+
+def tell(message: Message, language: str) -> None:
+    print(printable(message.text(language)), file=sys.stderr, flush=True)
+
+
+def score_line(result: Report | ExerciseResult) -> Message:
+    if result.score is None:
+        return say("report.no_score")
+    return say("report.score", score=result.score, max_score=result.max_score)
+
+
+def next_step(report: Report) -> Message | None:
+    statuses = [exercise.status for exercise in report.exercises]
+    if "failed" in statuses:
+        return say("report.next_hint", id=report.exercises[statuses.index("failed")].id)
+    return say("report.nothing_attempted") if set(statuses) == {"not_attempted"} else None
+
+
+def show(report: Report, language: str) -> None:
+    Console().print(Group(*_lines(report, language)))
+
+
+def plain(report: Report, language: str) -> str:
+    return "\n".join(
+        " " * indent + line.plain for indent, line in _indented_lines(report, language)
+    )
+
+
+def show_hints(hints: list[str], language: str) -> None:
+    """In a terminal, one hint at a time: the last is the most specific."""
+    from rich.markdown import Markdown
+
+    console = Console()
+    for number, hint in enumerate(hints, 1):
+        if number > 1 and console.is_terminal and sys.stdin.isatty():
+            input(say("report.more_hints").text(language))
+        heading = say("report.hint", number=number, total=len(hints)).text(language)
+        console.print(Text(heading, "bold"), Markdown(hint), "")
+
+
+def news(event: Progress, language: str) -> list[str]:
+    """What is worth saying before the report is ready: a mistake, or the start of a wait."""
+    title = f"{event.exercise_id}: {event.title.text(language)}"
+    if event.result is None:
+        return [say("report.training", title=title).text(language)]
+    if event.result.status == "failed":
+        status = say("report.failed").text(language)
+        return [printable(f"{title}: {status}. {event.result.message(language)}")]
+    return []
+
+
+@contextmanager
+def progress(language: str) -> Iterator[Callable[[Progress], None]]:
+    """News on standard error. In a terminal it has a spinner, and gives way to the report."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda event: print(
+            *(f"{line}\n" for line in news(event, language)), end="", file=sys.stderr, flush=True
+        )
+        return
+
+    from rich.live import Live
+    from rich.spinner import Spinner
+
+    mistakes: list[Text] = []
+    spinner = Spinner("line", say("report.starting").text(language))
+
+    def on_event(event: Progress) -> None:
+        for line in news(event, language):
+            if event.result:
+                mistakes.append(Text(line, STYLES["failed"]))
+            else:
+                spinner.update(text=Text(f"[{event.done}/{event.total}] {line}"))
+
+    with Live(console=console, transient=True, get_renderable=lambda: Group(*mistakes, spinner)):
+        yield on_event
+
+
+def _lines(report: Report, language: str) -> list[RenderableType]:
+    return [
+        Padding(line, (0, 0, 0, indent), expand=False) if indent else line
+        for indent, line in _indented_lines(report, language)
+    ]
+
+
+def _indented_lines(report: Report, language: str) -> Iterator[tuple[int, Text]]:
+    def said(message: Message, style: str = "") -> Text:
+        return Text(printable(message.text(language)), style)
+
+    for exercise in report.exercises:
+        status = said(say(f"report.{exercise.status}"), STYLES.get(exercise.status, "dim"))
+        points = f"  {_points(exercise.score, exercise.max_score)}  "
+        yield 0, Text.assemble(said(say(f"{exercise.id}.title"), "bold"), points, status)
+        if exercise.status != "not_attempted":
+            for check in exercise.checks:
+                yield from _check_lines(check, said)
+        yield from ((2, said(note, "dim")) for note in exercise.notes)
+        yield 0, Text()
+    yield from ((0, said(note, "dim")) for note in report.notes)
+    yield 0, said(score_line(report), "bold")
+    if step := next_step(report):
+        yield 0, said(step)
+
+
+def _check_lines(check: CheckResult, said: Callable[..., Text]) -> Iterator[tuple[int, Text]]:
+    style = STYLES.get(check.status, "yellow")
+    points = Text(f"{_points(check.score, check.points)}  ", style)
+    status = said(say(f"report.{check.status}"), style)
+    yield 2, Text.assemble(points, said(check.title), ": ", status)
+    if check.status != "passed" or check.value is not None:
+        yield from ((7, said(part)) for part in (check.fact, check.place) if part)
+    if check.advice:
+        yield 7, said(check.advice, "cyan")
+    if check.status == "failed" and check.output.strip():
+        yield 7, said(say("report.output"), "dim")
+        for line in check.output.strip().splitlines()[-OUTPUT_LINES:]:
+            yield 9, Text(printable(line[:200]), "dim")
+
+
+def _points(score: int | None, max_score: int) -> str:
+    return f"{'?' if score is None else score}/{max_score}"

@@ -1,0 +1,9 @@
+import pytest
+
+from grader.worker import Workers
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with Workers() as warm:
+        yield warm
