@@ -13,6 +13,7 @@ from mkdocs.structure.pages import Page
 
 from sitegen import exercises, material
 from sitegen.course import ORIGINAL, Course, Fault, prefix
+from sitegen.font import maths_font
 from sitegen.hosting import Hosting
 from sitegen.maths import typeset
 from sitegen.navigation import navigation
@@ -66,6 +67,8 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
             files.append(File.generated(config, uri, content=content))
     if edition.language == ORIGINAL and not config.extra.get("only"):
         files.append(File.generated(config, edition.hosting.wheel, content=wheel(edition.course)))
+    font = maths_font(edition.course.cache)
+    files.append(File.generated(config, "assets/maths.woff", content=font))
     material.adapt_files(files, config)
 
 
