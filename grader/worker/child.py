@@ -13,7 +13,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-
 from grader.worker import channel
 from grader.worker.launch import scratch_variables
 from grader.worker.limits import MB, Limits
@@ -107,6 +106,10 @@ def _become(user: int, limits: Limits) -> None:
     os.chown(".", user, user)
     linux.become(user)
     linux.give_up_privileges(limits.processes)
+    with suppress(OSError, ValueError):  # Where it can be had, this also cuts off the network.
+        linux.filter_system_calls()
+    # If this user cannot read Python's library, fail now, and not as an error in learner code.
+    Path(os.__file__).stat()
 
 
 def _dump_stack_on_death() -> None:

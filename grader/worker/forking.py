@@ -52,17 +52,13 @@ class WarmProcess:
     def __init__(self, setup: Setup, confined: bool) -> None:
         self._orders, theirs = _socket_pair()
         command = setup.command("grader.worker.warm", confined=confined, orders=theirs.fileno())
-        inherited = [theirs.fileno()]
-        with theirs, tempfile.TemporaryFile() as rules:
-            if confined:
-                command = [*sandbox.command(setup, rules), *command]
-                inherited.append(rules.fileno())
+        with theirs:
             self._process = subprocess.Popen(
-                command,
+                [*sandbox.command(setup), *command] if confined else command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                pass_fds=inherited,
+                pass_fds=[theirs.fileno()],
                 cwd="/",
                 env=environment() | ({} if confined else {"TMPDIR": tempfile.gettempdir()}),
                 start_new_session=True,  # Ctrl-C is for the grader, which then ends the rest.

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Protocol
 
-from grader.worker.limits import Limits
+from grader.worker.limits import MB, Limits
 
 _BOOTSTRAP = """
 import importlib, json, sys
@@ -20,6 +20,8 @@ importlib.import_module(module).main(**arguments)
 
 # Without these, some installations of Python do not start.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+# By default malloc hands large tensors back to the kernel, and each training step faults them in.
+_KEEP_FREED_MEMORY = f"glibc.malloc.mmap_threshold={32 * MB}:glibc.malloc.trim_threshold={64 * MB}"
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def environment() -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",
         "CUDA_VISIBLE_DEVICES": "-1",
+        "GLIBC_TUNABLES": _KEEP_FREED_MEMORY,
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -4,6 +4,8 @@ import ctypes
 import os
 import resource
 
+from grader.worker import seccomp
+
 NEW_MOUNTS = 0x00020000
 NEW_IPC = 0x08000000
 NEW_USERS = 0x10000000
@@ -14,11 +16,17 @@ MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_BIND = 2, 4, 8, 4096
 
 PR_SET_PDEATHSIG = 1
 PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
 PR_SET_CHILD_SUBREAPER = 36
 PR_SET_NO_NEW_PRIVS = 38
+_SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
+
+
+class _Filter(ctypes.Structure):
+    _fields_ = [("length", ctypes.c_ushort), ("steps", ctypes.c_char_p)]
 
 
 def call(name: str, *arguments: object) -> None:
@@ -27,8 +35,8 @@ def call(name: str, *arguments: object) -> None:
         raise OSError(number, f"{name}: {os.strerror(number)}")
 
 
-def prctl(option: int, value: int) -> None:
-    call("prctl", option, *map(ctypes.c_ulong, [value, 0, 0, 0]))
+def prctl(option: int, value: int, address: int = 0) -> None:
+    call("prctl", option, *map(ctypes.c_ulong, [value, address, 0, 0]))
 
 
 def mount(source: str, target: str, kind: str, flags: int, options: str = "") -> None:
@@ -48,3 +56,9 @@ def give_up_privileges(processes: int) -> None:
     prctl(PR_SET_NO_NEW_PRIVS, 1)
     header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3), (ctypes.c_uint32 * 6)()
     call("capset", header, no_capabilities)
+
+
+def filter_system_calls() -> None:
+    steps = seccomp.program()
+    rules = _Filter(len(steps) // seccomp.STEP_BYTES, steps)
+    prctl(PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(rules))

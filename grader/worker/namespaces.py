@@ -6,9 +6,9 @@ from pathlib import Path
 
 from grader.worker import linux
 from grader.worker.limits import Limits
+from grader.worker.sandbox import SCRATCH
 
 NOBODY = 65534
-SCRATCH = "/scratch"
 MAX_FILES = 10_000
 
 
@@ -62,6 +62,7 @@ def isolate(limits: Limits) -> None:
     _enter_user_namespace()  # Processes are counted per user namespace.
     Path("/proc/sys/user/max_user_namespaces").write_text("0", encoding="ascii")
     linux.give_up_privileges(limits.processes)
+    linux.filter_system_calls()
 
 
 def _enter_user_namespace(others: int = 0) -> None:

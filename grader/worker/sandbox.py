@@ -5,7 +5,6 @@ import platform
 import shutil
 import sys
 from pathlib import Path
-from typing import IO
 
 from grader.worker import seccomp
 from grader.worker.launch import Setup, packages, site_folders
@@ -15,6 +14,7 @@ _SYSTEM = [
     *("/etc/ld.so.cache", "/etc/alternatives", "/usr/share/zoneinfo", "/sys/devices/system/cpu"),
 ]
 _DEVICES = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"]
+SCRATCH = "/scratch"
 _GRADER = Path(__file__).parents[1]
 
 
@@ -22,13 +22,8 @@ def installed() -> bool:
     return platform.machine() in seccomp.MACHINES and shutil.which("bwrap") is not None
 
 
-def command(setup: Setup, rules: IO[bytes]) -> list[str]:
-    """`rules` is an empty file that the process must inherit."""
-    from grader.worker.namespaces import SCRATCH
-
-    rules.write(seccomp.program())
-    rules.seek(0)
-    words: list[str | Path] = [shutil.which("bwrap") or "bwrap", "--seccomp", str(rules.fileno())]
+def command(setup: Setup) -> list[str]:
+    words: list[str | Path] = [shutil.which("bwrap") or "bwrap"]
     words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
     words += ["--unshare-cgroup-try", "--hostname", "grader", "--chdir", "/"]
     # Root mounts as itself, since Python may be in /root; the warm process then becomes nobody.
@@ -52,7 +47,7 @@ def command(setup: Setup, rules: IO[bytes]) -> list[str]:
     for device in _DEVICES:
         words += ["--dev-bind", device, device]
     # Each child covers these three with its own. Linux lets it mount a /proc only if it has one.
-    words += ["--bind", "/proc", "/proc", "--dir", "/dev/shm", "--dir", SCRATCH]
+    words += ["--bind", "/proc", "/proc", "--dir", "/dev/shm"]
     words += ["--perms", "1777", "--tmpfs", SCRATCH, "--setenv", "TMPDIR", SCRATCH]
     if not any(path.is_relative_to("/tmp") for path in visible):
         words += ["--symlink", SCRATCH, "/tmp"]

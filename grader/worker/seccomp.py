@@ -1,4 +1,4 @@
-"""A seccomp filter for what namespaces leave open, as the classic BPF that bubblewrap loads."""
+"""A seccomp filter for what namespaces leave open, written in classic BPF."""
 
 import errno
 import platform
@@ -28,6 +28,7 @@ _MISSING = {
 _X32_CALLS = 0x40000000
 _CLONE_PARENT = 0x8000
 
+STEP_BYTES = 8
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER, _ARCH, _FIRST_ARGUMENT = 0, 4, 16
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
@@ -59,4 +60,4 @@ def _step(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) 
 
 def _when(test: int, value: int, *steps: bytes) -> bytes:
     body = b"".join(steps)
-    return _step(test, value, skip_if_false=len(body) // 8) + body
+    return _step(test, value, skip_if_false=len(body) // STEP_BYTES) + body
