@@ -1,0 +1,43 @@
+"""Turns a learner's files into one small program for each graded name, without running them.
+
+entries, files, documents   folders and zips -> cells of text
+magics, parsing             cells -> statements of plain Python
+tracer                      statements -> the steps that each name needs. It is built in layers:
+                            model, memory, calls, expressions, statements
+rendering, answers, notes   steps -> programs, one submission, and what to tell the learner
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from grader.intake.answers import CONFLICT, gather
+from grader.intake.entries import Entry, clean_name, is_ignored, open_entries
+from grader.intake.files import Files
+from grader.submission import Submission
+
+__all__ = ["CONFLICT", "Entry", "open_entries", "read_entries", "read_files", "read_submission"]
+
+
+def read_submission(paths: Sequence[Path]) -> Submission:
+    """Reads scripts, notebooks, folders and zips as one submission, or raises `Unusable`."""
+    with Files() as files:
+        for path in paths:
+            # Short names read best, unless two paths share one.
+            shared = any(other != path and other.name == path.name for other in paths)
+            name = clean_name(str(path) if shared else path.name) or str(path)
+            files.add_path(path, name, prefix=f"{name}/" if len(paths) > 1 else "")
+        return gather(files)
+
+
+def read_entries(entries: Collection[Entry]) -> Submission:
+    """The same for files already listed. Zips among them are opened, but no zip inside those."""
+    with Files() as files:
+        files.add(
+            [entry for entry in entries if not is_ignored(entry.name) and entry.name[-1] != "/"]
+        )
+        return gather(files)
+
+
+def read_files(contents: Mapping[str, bytes]) -> Submission:
+    """The same for files in memory, by relative name."""
+    return read_entries([Entry.from_bytes(name, data) for name, data in sorted(contents.items())])

@@ -1,0 +1,136 @@
+"""Gathers the answers from a submission's files, and settles which file speaks for each name."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from grader.exercise import Exercise, exercises
+from grader.intake import notes, rendering
+from grader.intake.files import Files
+from grader.intake.limits import Budget
+from grader.intake.model import Step
+from grader.intake.tracer import Tracer
+from grader.messages import Message, Unusable, say
+from grader.submission import Answer, Program, Submission
+
+CONFLICT = "intake.conflict"
+
+
+@dataclass(frozen=True, eq=False)
+class Attempts:
+    """What one file offers."""
+
+    file: str
+    tracer: Tracer
+    steps: dict[str, set[Step]]
+    programs: dict[str, Program]
+    imports: set[str]  # the files that it imports or writes
+
+
+def gather(files: Files) -> Submission:
+    offers = _offers(files)
+    if not any(offer.programs for offer in offers) and files.problems:
+        raise Unusable(files.problems[0])
+    if not files.documents:
+        raise Unusable(say("intake.no_code"))
+    answers: dict[str, Answer] = {}
+    conflicts: list[Message] = []
+    chosen: dict[Attempts, set[str]] = {}
+    for exercise in exercises().values():
+        try:
+            authors = _authors(exercise, offers)
+        except Unusable as conflict:
+            conflicts.append(conflict.message)
+            stopped = Program(problem=conflict.message)
+            answers[exercise.id] = Answer(dict.fromkeys(exercise.names, stopped))
+            continue
+        for name, offer in authors.items():
+            chosen.setdefault(offer, set()).add(name)
+        if authors:
+            programs = {name: offer.programs[name] for name, offer in authors.items()}
+            rebound = (notes.rebound(name, offer.tracer) for name, offer in authors.items())
+            answers[exercise.id] = Answer(programs, tuple(filter(None, rebound)))
+    if conflicts and not chosen:
+        raise Unusable(conflicts[0])
+    remarks = [
+        notes.left_out(offer.tracer, set().union(*(offer.steps[name] for name in names)))
+        for offer, names in chosen.items()
+    ]
+    attempted = {name for answer in answers.values() for name in answer.programs}
+    remarks += [note for offer in offers for note in notes.hidden(offer.tracer, attempted)]
+    remarks += notes.skipped(files.problems)
+    documents = [*(files.documents[offer.file] for offer in chosen), *files.documents.values()]
+    language = next((document.language for document in documents if document.language), None)
+    return Submission(answers, language, tuple(filter(None, remarks)))
+
+
+def _offers(files: Files) -> list[Attempts]:
+    names = [name for exercise in exercises().values() for name in exercise.names]
+    mention = re.compile("|".join([*names, r"import +\*"]))
+    budget = Budget()
+    offers = []
+    for file, document in list(files.documents.items()):
+        if not any(mention.search(cell.text) for cell in document.cells):
+            continue
+        try:
+            offers.append(_attempts(file, files, names, budget))
+        except RecursionError:
+            files.problems.append(say("intake.tangled", file=file))
+        except Unusable as error:
+            files.problems.append(error.message)
+    return offers
+
+
+def _attempts(file: str, files: Files, names: list[str], budget: Budget) -> Attempts:
+    functions = {name for exercise in exercises().values() for name in exercise.functions}
+    budget.spend(sum(len(cell.text) for cell in files.documents[file].cells), file)
+    tracer = Tracer(files.source(file), partial(files.module, file), functions, budget)
+    steps = {name: tracer.steps_behind(name) for name in names if tracer.is_attempted(name)}
+    programs = {name: rendering.program(steps[name], tracer.main.module) for name in steps}
+    helpers = [helper.scope for helper in tracer.helpers.values() if helper and helper.scope]
+    imports = {scope.module.source.name for scope in helpers}
+    imports |= {name for name, writer in files.written.items() if writer == file}
+    return Attempts(file, tracer, steps, programs, imports)
+
+
+def _authors(exercise: Exercise, offers: list[Attempts]) -> dict[str, Attempts]:
+    authors = {}
+    for name in exercise.names:
+        rivals = [offer for offer in offers if name in offer.programs]
+        # A file has the last word over the helpers that it imports.
+        helpers = {file for offer in rivals for file in offer.imports}
+        rivals = [offer for offer in rivals if offer.file not in helpers] or rivals
+        for other in rivals[1:]:
+            if _essence(other.programs[name]) != _essence(rivals[0].programs[name]):
+                files = {"first": rivals[0].file, "second": other.file}
+                raise Unusable(say(CONFLICT, exercise=exercise.id, name=name, **files))
+        if rivals:
+            authors[name] = rivals[0]
+    return authors
+
+
+def _essence(program: Program) -> object:
+    """A program without its layout, comments and docstrings, which copies need not share."""
+    if program.problem:
+        return program.problem.values["cause"]
+    code = "\n".join(statement.source for statement in program.statements)
+    return [_tree(text) for text in [code, *program.helpers.values()]]
+
+
+def _tree(code: str) -> list[object]:
+    tree = ast.parse(code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            del node.body[0]
+    # Flat, since `ast.dump` would run out of stack on deep code.
+    return [
+        (type(node), [_field(value) for _, value in ast.iter_fields(node)])
+        for node in ast.walk(tree)
+    ]
+
+
+def _field(value: object) -> object:
+    if isinstance(value, list):
+        return [_field(item) for item in value]
+    return None if isinstance(value, ast.AST) else repr(value)

@@ -1,0 +1,197 @@
+"""What a call may change and return."""
+
+import ast
+from abc import abstractmethod
+
+from grader.intake import library
+from grader.intake.memory import Memory
+from grader.intake.model import (
+    ITEMS,
+    NOTHING,
+    Arguments,
+    Binding,
+    Kind,
+    Scope,
+    Thing,
+    Value,
+    of_kind,
+    union,
+)
+from grader.intake.names import Function, parameters
+
+# Stand-ins for state that lives inside torch.
+DEFAULTS, GRADIENTS = "torch-defaults", "torch-gradients"
+
+
+class Calls(Memory):
+    @abstractmethod
+    def run_body(self, code: Function, scope: Scope) -> None:
+        """Follows the body of a function, leaving its result in `scope.returned`."""
+
+    def call(self, callee: Value, arguments: Arguments, node: ast.AST) -> Value:
+        return union(self._call(thing, arguments, node) for thing in callee)
+
+    def call_method(self, owner: Value, name: str, arguments: Arguments, node: ast.AST) -> Value:
+        if not owner:
+            return self.make(node, Kind.PLAIN)  # a string's method may return a list
+        return union(self._call_method(thing, name, arguments, node) for thing in owner)
+
+    def _call(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
+        self.spend()
+        if thing.is_answer:
+            return self.make(node, Kind.OPAQUE)
+        if thing.kind is Kind.LIBRARY:
+            return self._call_library(thing.path, arguments, node)
+        key = (thing, arguments)
+        if key not in self.results:
+            self.results[key] = NOTHING  # what a recursive call gets
+            self.results[key] = self._call_own(thing, arguments, node)
+        return self.results[key]
+
+    def _call_own(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
+        if thing.given:
+            crowded = len(arguments.positional) > 20  # a partial that may be its own target
+            arguments = Arguments(spread=arguments.everything) if crowded else arguments
+            return self.call(thing.target, thing.given.followed_by(arguments), node)
+        if thing.code and thing.scope:
+            return self._call_function(thing, thing.code, thing.scope, arguments)
+        if thing.kind is Kind.CLASS:
+            return self._instantiate(thing, arguments, node)
+        self.change(of_kind(frozenset([thing]), Kind.OPAQUE))
+        methods = union([*self.members(thing, "__call__"), *self.members(thing, "forward")])
+        return self.call(methods, arguments, node) | self.make(node, Kind.ARRAY)
+
+    def _call_function(
+        self, thing: Thing, code: Function, outer: Scope, arguments: Arguments
+    ) -> Value:
+        names = self.names(code)
+        scope = Scope(outer.module, outer, names.declared, names.bound - names.declared)
+        in_order = [parameter.arg for parameter in code.args.posonlyargs + code.args.args]
+        given = dict(zip(in_order, arguments.positional, strict=False)) | dict(arguments.named)
+        for parameter in parameters(code):
+            self.spend()
+            if parameter in (code.args.vararg, code.args.kwarg):
+                value = self.make(parameter, Kind.PLAIN, arguments.everything)
+            else:
+                default = thing.part(f"={parameter.arg}")
+                value = given.get(parameter.arg, default | arguments.spread)
+            scope.names[parameter.arg] = Binding(self.step, value)
+        self.run_body(code, scope)
+        return scope.returned
+
+    def _instantiate(self, cls: Thing, arguments: Arguments, node: ast.AST) -> Value:
+        instance = self.thing(node, Kind.OPAQUE if self._extends_library(cls) else Kind.PLAIN)
+        instance.classes |= {cls}
+        if not self.inherited(instance.classes, "__init__"):
+            # A dataclass: its fields hold what it was given, and what their factories made.
+            instance.parts[ITEMS] = arguments.everything
+            for name, value in cls.parts.items():
+                if not of_kind(value, Kind.FUNCTION) and (value or arguments.everything):
+                    instance.parts[name] = value | arguments.everything
+        self.call(union(self.members(instance, "__init__")), arguments, node)
+        self.call(union(self.members(instance, "__post_init__")), Arguments(), node)
+        return frozenset([instance])
+
+    def _extends_library(self, cls: Thing) -> bool:
+        self.spend()
+        return cls.kind is not Kind.CLASS or any(map(self._extends_library, cls.classes - {cls}))
+
+    def _call_method(self, thing: Thing, name: str, arguments: Arguments, node: ast.AST) -> Value:
+        itself = frozenset([thing])
+        named = thing.kind in (Kind.LIBRARY, Kind.MODULE)
+        if named or thing.part(name) or self.inherited(thing.classes, name):
+            return self.call(self.use(self.attribute(itself, name)), arguments, node)
+        given = arguments.everything
+        self._call_back(arguments, itself, node)
+        self._follow_training(thing, name)
+        if thing.kind is Kind.OPAQUE and name not in library.SUMMARIES:
+            self.change(of_kind(itself | given, Kind.OPAQUE))
+        if name == "shuffle":
+            self.change(arguments.first)
+        pure = thing.kind is Kind.ARRAY and name == "add"
+        if library.works_in_place(name) or (name in library.IN_PLACE and not pure):
+            stored = NOTHING if thing.kind is Kind.ARRAY else given | self.items(given)
+            self.change(itself, ITEMS, stored)
+        if thing.kind is Kind.PLAIN:
+            return self._collection(name, itself, node) or self.items(itself) | given
+        if name in library.SUMMARIES | library.DRAWS:
+            picked = self.items(of_kind(given, Kind.PLAIN)) if name == "choice" else NOTHING
+            return self.make(node, Kind.ARRAY) | picked
+        return self.items(itself)
+
+    def _follow_training(self, thing: Thing, method: str) -> None:
+        """An optimiser changes the weights that it holds, by the gradients left in them."""
+        if method in ("backward", "zero_grad"):
+            self.change(self.library(GRADIENTS))
+        elif method == "step":
+            self.use(self.library(GRADIENTS))
+            held = thing.part(ITEMS)
+            self.change(of_kind(held | self.items(self.items(held)), Kind.ARRAY, Kind.OPAQUE))
+
+    def _call_back(self, arguments: Arguments, owner: Value, node: ast.AST) -> Value:
+        """A library may call the functions that it is given, on whatever else it has."""
+        given = self.use(self.with_contents(arguments.everything))
+        functions = of_kind(given, Kind.FUNCTION)
+        data = (given | owner) - functions
+        return self.call(functions, Arguments(spread=data | self.items(data)), node)
+
+    def _collection(self, name: str, sources: Value, node: ast.AST) -> Value:
+        """The new container that `list(a)`, `zip(a, b)` and their like make of old items."""
+        items = self.items(sources)
+        if name in library.PAIRS:
+            return self.make(node, Kind.PLAIN, self.make(node, Kind.PLAIN, items, "pair"))
+        return self.make(node, Kind.PLAIN, items) if name in library.COPIES else NOTHING
+
+    def _call_library(self, path: str, arguments: Arguments, node: ast.AST) -> Value:
+        package, name = path.partition(".")[0], path.rpartition(".")[2]
+        if name == "partial":
+            made = self.thing(node, Kind.FUNCTION)
+            made.target |= arguments.first
+            made.given = Arguments(arguments.positional[1:], arguments.named, arguments.spread)
+            return frozenset([made])
+        if name in library.WRAPPERS and package != "re":
+            return of_kind(arguments.first, Kind.FUNCTION, Kind.OPAQUE) or self.library(path)
+        if name.startswith("set_default_"):
+            self.change(self.library(DEFAULTS))
+        if package in library.DISPLAYS:
+            return self.make(node, Kind.OPAQUE)
+        if name in library.CONSTANTS or package == "math":
+            return NOTHING
+        if name.endswith("Loss"):
+            return self.library(f"{path}()")  # as stateless as a function
+        results = self._call_back(arguments, NOTHING, node)
+        self._change_arguments(package, name, arguments)
+        return self._library_result(path, arguments, node, results)
+
+    def _change_arguments(self, package: str, name: str, arguments: Arguments) -> None:
+        given = arguments.everything
+        pure = package in library.ARRAYS and name in library.ALSO_PURE
+        if library.works_in_place(name) or (name in library.IN_PLACE and not pure):
+            self.change(arguments.first, ITEMS, given - arguments.first)
+        self.change(union(v for key, v in arguments.named if key in library.CHANGED_KEYWORDS))
+        if package not in library.WELL_BEHAVED | {"*"}:
+            self.change(of_kind(given | self.items(given), Kind.PLAIN, Kind.ARRAY, Kind.OPAQUE))
+        elif package not in library.ARRAYS:
+            self.change(of_kind(given, Kind.OPAQUE))
+
+    def _library_result(
+        self, path: str, arguments: Arguments, node: ast.AST, results: Value
+    ) -> Value:
+        package, name = path.partition(".")[0], path.rpartition(".")[2]
+        given = arguments.everything
+        if name in ("getattr", "vars"):
+            return self.attribute(self.with_contents(arguments.first), "__dict__") | given
+        if name == "deepcopy":
+            return self.make(node, Kind.OPAQUE)
+        if package in library.ARRAYS and name.islower() and name != "default_rng":
+            shared = of_kind(given, Kind.ARRAY, Kind.OPAQUE) if name in library.VIEWS else NOTHING
+            return self.make(node, Kind.ARRAY) | shared
+        if name in ("max", "min", "sum", "next"):
+            return self.make(node, Kind.ARRAY) | self.items(given)
+        sources = union([*arguments.positional, arguments.spread])
+        if made := self._collection(name, sources, node):
+            pairs = self.items(of_kind(self.items(sources), Kind.PLAIN)) if name == "dict" else None
+            named = union(value for _, value in arguments.named)
+            return made | self.make(node, Kind.PLAIN, named | (pairs or NOTHING))
+        kind = Kind.PLAIN if name in ("SimpleNamespace", "field") else Kind.OPAQUE
+        return self.make(node, kind, given | self.items(given) | results)

@@ -1,0 +1,100 @@
+"""Turns the bytes of a script or notebook into cells of text, or says what else the file is."""
+
+import json
+import re
+from dataclasses import dataclass
+from importlib.util import decode_source
+from typing import Any
+
+from grader.intake import limits
+from grader.messages import Unusable, languages, say
+
+# A JSON object, after any byte-order mark and in any of JSON's encodings.
+NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s\0]*+\{[\s\0]*+(["<]|\Z)')
+HTML_START = re.compile(rb"[\xef\xbb\xbf\s]*+<(!doctype|html|head|meta|\?xml)", re.IGNORECASE)
+OTHER_FORMATS = (b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"Rar!", b"7z\xbc", b"\x1f\x8b", b"PK\3")
+CONFLICT_MARK = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
+HEADER_LANGUAGE = re.compile(r"^# +rnnlab:\n# +language: (\w+)", re.MULTILINE)
+CHECK_LANGUAGE = re.compile(r"""\bcheck\([^()\n]{0,80}\blang *= *["'](\w+)""")
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    number: int | None  # None for a script, which is one long cell
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    cells: tuple[Cell, ...]
+    language: str | None = None
+
+
+def read_document(name: str, data: bytes) -> Document:
+    """Goes by the content, since files come under any name."""
+    if not data.strip(b"\xef\xbb\xbf \t\r\n"):
+        raise Unusable(say("intake.empty", file=name))
+    if data.startswith(b"%PDF"):
+        raise Unusable(say("intake.pdf", file=name))
+    if HTML_START.match(data):
+        raise Unusable(say("intake.html", file=name))
+    if NOTEBOOK_START.match(data):
+        cells, declared = _notebook(name, data)
+    else:
+        cells, declared = _script(name, data)
+    if sum(len(cell.text) for cell in cells) > limits.CODE_CHARACTERS:
+        raise Unusable(say("intake.much_code", file=name, limit=limits.CODE_CHARACTERS))
+    called = [found for cell in cells for found in CHECK_LANGUAGE.findall(cell.text)]
+    known = languages()
+    language = next((code for code in [declared, *called] if code in known), None)
+    return Document(name, tuple(cells), language)
+
+
+def _script(name: str, data: bytes) -> tuple[list[Cell], Any]:
+    if data.startswith(OTHER_FORMATS):
+        raise Unusable(say("intake.not_code", file=name))
+    try:
+        text = decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        raise Unusable(say("intake.encoding", file=name)) from None
+    if "\0" in text:
+        raise Unusable(say("intake.encoding", file=name))
+    header = HEADER_LANGUAGE.search(text)
+    return [Cell(text, None)], header and header[1]
+
+
+def _notebook(name: str, data: bytes) -> tuple[list[Cell], Any]:
+    if data.count(b"{") + data.count(b"[") + data.count(b",") > limits.JSON_ITEMS:
+        raise Unusable(say("intake.big_outputs", file=name))
+    try:
+        notebook = json.loads(data)
+    except UnicodeError:
+        raise Unusable(say("intake.encoding", file=name)) from None
+    except (ValueError, RecursionError):
+        marked = CONFLICT_MARK.search(data.decode(errors="replace"))
+        raise Unusable(say("intake.merge" if marked else "intake.cut_off", file=name)) from None
+    match notebook:
+        case {"cells": list(raw_cells)}:
+            cells = [_cell(name, raw, number) for number, raw in enumerate(raw_cells, 1)]
+        case _:
+            raise Unusable(say("intake.not_notebook", file=name))
+    match notebook:
+        case {"metadata": {"rnnlab": {"language": language}}}:
+            pass
+        case _:
+            language = None
+    return [cell for cell in cells if cell.text], language
+
+
+def _cell(name: str, raw: Any, number: int) -> Cell:
+    match raw:
+        case {"cell_type": "code", "source": str(text)}:
+            pass
+        case {"cell_type": "code", "source": list(lines)} if all(type(x) is str for x in lines):
+            text = "".join(lines)
+        case {"cell_type": str(kind)} if kind != "code" or not raw.get("source"):
+            text = ""
+        case _:
+            raise Unusable(say("intake.not_notebook", file=name))
+    return Cell(re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff"), number)

@@ -1,0 +1,173 @@
+"""Lists the files of a folder or zip, and reads them on demand, within the stated limits."""
+
+import calendar
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from grader.intake import limits
+from grader.messages import Unusable, say
+
+CODE_SUFFIXES = {".py", ".ipynb"}
+# What browsers and platforms rename code to.
+WANTED_SUFFIXES = CODE_SUFFIXES | {".zip", ".json", ".txt", ""}
+IGNORED = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "conftest.py"}
+# Other methods unpack without bound when an entry lies about its size.
+SAFE_COMPRESSION = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    OverflowError,
+    ValueError,
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file that has not been read yet."""
+
+    name: str  # relative, with forward slashes
+    size: int
+    modified: float
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def from_path(cls, name: str, path: Path) -> "Entry":
+        with _reading(name):
+            status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unusable(say("intake.not_code", file=name))
+        return cls(name, status.st_size, status.st_mtime, lambda: path.open("rb"))
+
+    @classmethod
+    def from_bytes(cls, name: str, data: bytes) -> "Entry":
+        return cls(clean_name(name), len(data), 0, partial(io.BytesIO, data))
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def wanted(self) -> bool:
+        """Whether its name says that it may hold code."""
+        return self.suffix in WANTED_SUFFIXES
+
+    def read(self) -> bytes:
+        if self.size > limits.FILE_BYTES:
+            raise Unusable(say("intake.big_file", file=self.name, limit=limits.FILE_BYTES >> 20))
+        with _reading(self.name), self.open() as stream:
+            return stream.read(self.size + 1)
+
+
+@contextmanager
+def open_entries(
+    source: Path | bytes, label: str = "", folders: bool = False
+) -> Iterator[list[Entry]]:
+    """The files of a folder or zip, by name. Links and the clutter of tools are passed over.
+
+    With `folders`, those are listed too, as empty entries whose names end in a slash.
+    """
+
+    def listed(entries: list[Entry]) -> list[Entry]:
+        shown = (entry for entry in entries if folders or not entry.name.endswith("/"))
+        return sorted((e for e in shown if not is_ignored(e.name)), key=lambda entry: entry.name)
+
+    label = label or (source.name if isinstance(source, Path) else "zip")
+    if isinstance(source, Path) and source.is_dir():
+        with _reading(label):
+            entries = _walk(source, label)
+        yield listed(entries)
+        return
+    with _reading(label):
+        archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
+    with archive:
+        members = archive.infolist()
+        check_totals(len(members), sum(member.file_size for member in members), label)
+        files = (member for member in members if not stat.S_ISLNK(member.external_attr >> 16))
+        yield listed([_member(archive, member) for member in files])
+
+
+def check_totals(count: int, size: int, label: str) -> None:
+    if count > limits.ARCHIVE_ENTRIES:
+        raise Unusable(say("intake.many_entries", file=label, limit=limits.ARCHIVE_ENTRIES))
+    if size > limits.ARCHIVE_BYTES:
+        raise Unusable(say("intake.big_archive", file=label, limit=limits.ARCHIVE_BYTES >> 30))
+
+
+def clean_name(name: str) -> str:
+    """A relative name that stays inside its folder, spelt one way on every system."""
+    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    parts = text.replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".", ".."))
+
+
+def is_ignored(name: str) -> bool:
+    parts = name.removesuffix("/").split("/")
+    return any(not part or part.startswith(".") or part in IGNORED for part in parts)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise Unusable(say("intake.missing", file=name)) from None
+    except OSError as error:
+        raise Unusable(say("intake.unreadable", file=name, cause=error.strerror)) from None
+    except ZIP_ERRORS:
+        raise Unusable(say("intake.damaged_zip", file=name)) from None
+
+
+def _walk(root: Path, label: str) -> list[Entry]:
+    entries, folders, count = [], [root], 0
+    while folders:
+        with os.scandir(folders.pop()) as children:
+            for child in children:
+                count += 1
+                check_totals(count, 0, label)
+                path = Path(child.path)
+                if is_ignored(child.name) or child.is_symlink():
+                    continue
+                name = clean_name(path.relative_to(root).as_posix())
+                if child.is_dir():
+                    entries.append(Entry(f"{name}/", 0, 0, io.BytesIO))
+                    if os.access(path, os.R_OK | os.X_OK) and not (path / "pyvenv.cfg").exists():
+                        folders.append(path)
+                elif child.is_file():
+                    # An editor's temporary file may vanish while we look.
+                    with suppress(Unusable):
+                        entries.append(Entry.from_path(name, path))
+    return entries
+
+
+def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
+    name = member.filename
+    if not member.flag_bits & UTF8_FLAG:
+        # macOS writes UTF-8 names without the flag that says so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    name = clean_name(name) + "/" * name.endswith(("/", "\\"))
+
+    def open_member() -> IO[bytes]:
+        if member.flag_bits & ENCRYPTED_FLAG:
+            raise Unusable(say("intake.encrypted", file=name))
+        if member.compress_type not in SAFE_COMPRESSION:
+            raise Unusable(say("intake.compression", file=name))
+        return archive.open(member)
+
+    modified = 0
+    with suppress(ValueError):
+        modified = calendar.timegm(member.date_time)
+    return Entry(name, member.file_size, modified, open_member)

@@ -1,0 +1,178 @@
+"""What an expression may stand for, and what assigning to one changes."""
+
+import ast
+from abc import abstractmethod
+
+from grader.intake.calls import Calls
+from grader.intake.model import (
+    ITEMS,
+    NOTHING,
+    Arguments,
+    Binding,
+    Kind,
+    Scope,
+    Value,
+    of_kind,
+    union,
+)
+from grader.intake.names import Comprehension, Function, defaults
+
+
+class Expressions(Calls):
+    @abstractmethod
+    def bind(self, name: str, binding: Binding, scope: Scope, node: ast.AST | None) -> None: ...
+
+    def value(self, node: ast.AST | None, scope: Scope) -> Value:
+        self.spend()
+        match node:
+            case None | ast.Constant():
+                return NOTHING
+            case ast.Name():
+                return self.use(self.look_up(node.id, scope))
+            case ast.Attribute():
+                return self._attribute_value(node, scope)
+            case ast.Subscript():
+                whole = self.value(node.value, scope)
+                self.value(node.slice, scope)
+                sliced = isinstance(node.slice, ast.Slice) and of_kind(whole, Kind.PLAIN)
+                items = self.items(whole)
+                return items | self.make(node, Kind.PLAIN, items) if sliced else items
+            case ast.Starred():
+                return self.iterate(self.value(node.value, scope))
+            case ast.Call():
+                return self._call_value(node, scope)
+            case ast.Lambda():
+                return self.function(node, scope)
+            case ast.NamedExpr():
+                value = self.value(node.value, scope)
+                scope.branch(lambda: self.assign(node.target, value, scope), lambda: None)
+                return value
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                return self._comprehension(node, scope)
+            case ast.Dict():
+                entries = zip(node.keys, node.values, strict=True)
+                return self.make(node, Kind.PLAIN, union(self._entry(*e, scope) for e in entries))
+        return self._combined(node, scope)
+
+    def _combined(self, node: ast.AST, scope: Scope) -> Value:
+        children = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        # A long sum is a deep tree: unrolling it spares the stack.
+        while isinstance(node, ast.BinOp) and isinstance(left := children[0], ast.BinOp):
+            children[:1] = [left.left, left.right]
+        operands = union([self.value(child, scope) for child in children])
+        match node:
+            case ast.List() | ast.Set():
+                return self.make(node, Kind.PLAIN, operands)
+            case ast.Tuple():
+                return operands and self.make(node, Kind.PLAIN, operands)
+            case ast.BinOp() | ast.UnaryOp() | ast.Compare():
+                return self.computed(operands, node)
+            case ast.Yield() | ast.YieldFrom():
+                scope.returned |= self.make(node, Kind.OPAQUE, operands | self.items(operands))
+            case ast.JoinedStr():
+                return NOTHING
+        return operands
+
+    def computed(self, operands: Value, node: ast.AST) -> Value:
+        """Arithmetic makes a new array, or a new list of the same items."""
+        plain = of_kind(operands, Kind.PLAIN)
+        arrays = (operands - plain) and self.make(node, Kind.ARRAY)
+        return arrays | (plain and self.make(node, Kind.PLAIN, self.items(plain)))
+
+    def _entry(self, key: ast.expr | None, item: ast.expr, scope: Scope) -> Value:
+        value = self.value(key, scope) | self.value(item, scope)
+        return value if key else self.items(value)
+
+    def _attribute_value(self, node: ast.Attribute, scope: Scope) -> Value:
+        owner = self.value(node.value, scope)
+        if node.attr in ("shape", "dtype", "device", "ndim"):
+            owner = of_kind(owner, Kind.PLAIN, Kind.CLASS, Kind.MODULE, Kind.LIBRARY)
+        value = self.use(self.attribute(owner, node.attr))
+        getters = frozenset(
+            thing
+            for thing in value
+            for method in thing.target
+            for decorator in getattr(method.code, "decorator_list", [])
+            if ast.unparse(decorator).endswith(("property", ".setter"))
+        )
+        return (value - getters) | self.call(getters, Arguments(), node)
+
+    def _call_value(self, node: ast.Call, scope: Scope) -> Value:
+        is_method = isinstance(node.func, ast.Attribute)
+        callee = self.value(getattr(node.func, "value", None) if is_method else node.func, scope)
+        positional, named, spread = [], [], NOTHING
+        starred = False
+        for argument in node.args:
+            starred = starred or isinstance(argument, ast.Starred)
+            if starred:
+                spread |= self.value(argument, scope)
+            else:
+                positional.append(self.value(argument, scope))
+        for keyword in node.keywords:
+            if keyword.arg:
+                named.append((keyword.arg, self.value(keyword.value, scope)))
+            else:
+                spread |= self.items(self.value(keyword.value, scope))
+        arguments = Arguments(tuple(positional), tuple(named), spread)
+        match node.func:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=name):
+                return self._call_super(name, arguments, node, scope)
+            case ast.Attribute(attr=name):
+                return self.call_method(callee, name, arguments, node)
+            case ast.Name(id="exec" | "globals") if scope.parent is None:
+                scope.module.wildcards.append((self.step, False))
+        return self.call(callee, arguments, node)
+
+    def _call_super(self, name: str, arguments: Arguments, node: ast.AST, scope: Scope) -> Value:
+        itself = next(iter(scope.names.maps[-1].values()), None)
+        owner = itself.value if itself else NOTHING
+        bases = union(cls.classes for cls in self.look_up("__class__", scope))
+        if methods := self.inherited(bases, name):
+            return self.call(methods, Arguments((owner,)).followed_by(arguments), node)
+        self.change(owner, ITEMS, arguments.everything)
+        return owner
+
+    def _comprehension(self, node: Comprehension, scope: Scope) -> Value:
+        inner = Scope(scope.module, scope)
+        for generator in node.generators:
+            self.assign(generator.target, self.iterate(self.value(generator.iter, inner)), inner)
+        inner.declared = {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
+        for generator in node.generators:
+            for condition in generator.ifs:
+                self.value(condition, inner)
+        parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        kind = Kind.OPAQUE if isinstance(node, ast.GeneratorExp) else Kind.PLAIN
+        return self.make(node, kind, union(self.value(part, inner) for part in parts))
+
+    def function(self, code: Function, scope: Scope) -> Value:
+        thing = self.thing(code, Kind.FUNCTION, role=str(id(scope)))
+        thing.code, thing.scope = code, scope.parent if scope.is_class else scope
+        values = {part: self.value(part, scope) for part in defaults(code)}
+        given = code.args
+        pairs = [
+            *zip(reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False),
+            *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+        ]
+        thing.parts |= {f"={name.arg}": values[default] for name, default in pairs if default}
+        return frozenset([thing])
+
+    def assign(self, target: ast.expr, value: Value, scope: Scope) -> None:
+        match target:
+            case ast.Name():
+                self.bind(target.id, Binding(self.step, value), scope, target)
+            case ast.Tuple() | ast.List():
+                for element in target.elts:
+                    self.assign(element, self.iterate(value), scope)
+            case ast.Starred():
+                self.assign(target.value, self.make(target, Kind.PLAIN, value), scope)
+            case ast.Subscript():
+                self.value(target.slice, scope)
+                self.change(self.value(target.value, scope), ITEMS, value)
+            case ast.Attribute():
+                owner = self.value(target.value, scope)
+                self.change(owner, target.attr, value)
+                for module in of_kind(owner, Kind.MODULE):
+                    assert module.scope
+                    binding = Binding(self.step, value)
+                    before = module.scope.names.get(target.attr)
+                    module.scope.names[target.attr] = binding.either(before)

@@ -1,0 +1,151 @@
+"""The files of one submission: which may hold answers, and which an import refers to."""
+
+import os
+import zipfile
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from grader.intake import limits, magics
+from grader.intake.documents import Cell, Document, read_document
+from grader.intake.entries import (
+    CODE_SUFFIXES,
+    Entry,
+    check_totals,
+    clean_name,
+    is_ignored,
+    open_entries,
+)
+from grader.intake.library import INSTALLED
+from grader.intake.parsing import Source, parse
+from grader.messages import Message, Unusable, say
+
+# Files that a learner may mistake for a submission. Any other kind is taken for data.
+MISTAKES = {".pdf": "pdf", ".html": "html", ".htm": "html"} | dict.fromkeys(
+    [".doc", ".docx", ".odt", ".rtf", ".pages", ".rar", ".7z", ".gz", ".tar"], "not_code"
+)
+
+
+class Files(ExitStack):
+    """Keeps a submission's zips open until it exits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.documents: dict[str, Document] = {}
+        self.problems: list[Message] = []  # one for each file that could not be used
+        self.written: dict[str, str] = {}  # the notebook that writes each `%%writefile` file
+        self._folders: dict[str, Path] = {}  # of files that were named one by one
+        self._sources: dict[str, Source] = {}
+        self._by_part: dict[str, list[str]] = {}  # by file name, and by name of folder
+        self._bytes = self._listed = self._listed_bytes = 0
+
+    def add_path(self, path: Path, name: str, prefix: str) -> None:
+        entry = None if path.is_dir() else Entry.from_path(name, path)
+        if entry is None or (entry.suffix not in MISTAKES and zipfile.is_zipfile(path)):
+            entries = self.enter_context(open_entries(path, name))
+            self.add([replace(each, name=prefix + each.name) for each in entries])
+        else:
+            self._folders[name] = path.parent
+            self._add(entry, named=True, nested=False)
+
+    def add(self, entries: Collection[Entry], nested: bool = False) -> None:
+        for entry in entries:
+            self._add(entry, len(entries) == 1, nested)
+
+    def _add(self, entry: Entry, named: bool, nested: bool) -> None:
+        """A file that was named, or is alone, is meant as the answer whatever it is called."""
+        if entry.suffix in MISTAKES:
+            self.problems.append(say(f"intake.{MISTAKES[entry.suffix]}", file=entry.name))
+        if entry.suffix in MISTAKES or not (named or entry.wanted):
+            return
+        meant = named or entry.suffix == ".zip" or any(s in entry.name for s in CODE_SUFFIXES)
+        if entry.size <= limits.FILE_BYTES:
+            self._count(entry)
+        try:
+            data = entry.read()
+            if not data.startswith((b"PK\3\4", b"PK\5\6")):
+                self._add_document(entry, data)
+                return
+            if nested:
+                raise Unusable(say("intake.nested_zip", file=entry.name))
+            inner = self.enter_context(open_entries(data, entry.name))
+        except Unusable as error:
+            self.problems += [error.message] if meant else []
+            return
+        self._listed += len(inner)
+        self._listed_bytes += sum(each.size for each in inner)
+        check_totals(self._listed, self._listed_bytes, entry.name)
+        self.add([replace(e, name=f"{entry.name}/{e.name}") for e in inner], nested=True)
+
+    def _count(self, entry: Entry) -> None:
+        self._bytes += entry.size
+        if self._bytes > limits.SUBMISSION_BYTES:
+            raise Unusable(say("intake.big_submission", limit=limits.SUBMISSION_BYTES >> 20))
+
+    def _add_document(self, entry: Entry, data: bytes) -> None:
+        if entry.name.endswith("__init__.py") and not data.strip():
+            return
+        document = read_document(entry.name, data)
+        self._register(document)
+        for name, text, appends in _written_files(document):
+            name = clean_name(f"{PurePosixPath(entry.name).parent}/{name}")
+            if appends and name in self.written:
+                text = self.documents[name].cells[0].text.removesuffix("\n") + "\n" + text
+            self.written.pop(name, None)
+            self._register(Document(name, (Cell(text, None),)))
+            self.written[name] = entry.name
+
+    def _register(self, document: Document) -> None:
+        if document.name in self.written:
+            return  # the notebook's version is the newer
+        self.documents[document.name] = document
+        path = PurePosixPath(document.name)
+        for part in {path.name, path.parent.name}:
+            self._by_part.setdefault(part, []).append(document.name)
+
+    def source(self, name: str) -> Source:
+        if name not in self._sources:
+            self._sources[name] = parse(self.documents[name])
+        return self._sources[name]
+
+    def module(self, importer: str, dotted: str) -> Source | None:
+        """The file that an import means: beside the importer, or else anywhere among these."""
+        stem = dotted.replace(".", "/")
+        home = clean_name(str(PurePosixPath(importer).parent))
+        for tail in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
+            if tail.endswith(".ipynb") and dotted in INSTALLED:
+                continue
+            beside = clean_name(f"{home}/{tail}")
+            if beside not in self.documents and (path := self._neighbour(importer, tail)):
+                self._add(Entry.from_path(beside, path), named=True, nested=True)
+            # Learners add folders to `sys.path`, so a module may be anywhere.
+            others = [] if dotted in INSTALLED else self._by_part.get(tail.rpartition("/")[2], [])
+            for name in [beside, *(name for name in others if f"/{name}".endswith(f"/{tail}"))]:
+                if name in self.documents and name != importer:
+                    return self.source(name)
+        holds_code = any(
+            f"/{name}".rpartition("/")[0].endswith(f"/{stem}") and name.endswith(".py")
+            for name in self._by_part.get(stem.rpartition("/")[2], [])
+        )
+        is_package = holds_code or self._neighbour(importer, stem)
+        return Source(f"{stem}/__init__.py") if is_package and dotted not in INSTALLED else None
+
+    def _neighbour(self, importer: str, tail: str) -> Path | None:
+        """Something on the disk beside a file that was named, unless a link leads elsewhere."""
+        folder = self._folders.get(self.written.get(importer, importer))
+        if folder is None or is_ignored(tail):
+            return None
+        path = folder / tail
+        inside = os.path.realpath(path) == str(folder.resolve() / tail)
+        return path if inside and os.access(path, os.R_OK) else None
+
+
+def _written_files(document: Document) -> Iterator[tuple[str, str, bool]]:
+    for cell in document.cells:
+        match magics.cell_magic(cell.text):
+            case ("writefile" | "file", arguments, body) if arguments:
+                words = arguments.split()
+                name = words[-1].strip("\"'").removeprefix("/content/")
+                if name.endswith(".py"):
+                    yield name, body, bool({"-a", "--append"} & set(words))

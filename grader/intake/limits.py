@@ -1,0 +1,26 @@
+"""The sizes past which a submission is refused."""
+
+from grader.messages import Unusable, say
+
+FILE_BYTES = 50 << 20
+ARCHIVE_BYTES = 4 << 30
+ARCHIVE_ENTRIES = 100_000
+# What is read of one submission: its scripts, notebooks and zips together.
+SUBMISSION_BYTES = 250 << 20
+# The code of one file, without a notebook's outputs and prose.
+CODE_CHARACTERS = 500_000
+# Each item of a notebook's JSON takes far more memory than its text.
+JSON_ITEMS = 5_000_000
+STEPS = 2_000_000
+
+
+class Budget:
+    """Bounds the work of following one submission's code, however it is tangled."""
+
+    def __init__(self) -> None:
+        self.left = STEPS
+
+    def spend(self, steps: int, file: str) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise Unusable(say("intake.tangled", file=file))

@@ -1,0 +1,196 @@
+"""Reads and writes of names and things, each noting the earlier steps that it relies on."""
+
+import ast
+import builtins
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from grader.intake import library
+from grader.intake.limits import Budget
+from grader.intake.model import (
+    ITEMS,
+    NOTHING,
+    Arguments,
+    Kind,
+    Module,
+    Scope,
+    Step,
+    Thing,
+    Value,
+    of_kind,
+    union,
+)
+from grader.intake.names import Function, Import, Names, names_in
+
+
+class Memory(ABC):
+    def __init__(self, file: str, budget: Budget) -> None:
+        self.file, self.budget = file, budget
+        self._libraries: dict[str, Thing] = {}
+        self._names: dict[Function, Names] = {}
+        self.enter(Step())
+
+    @abstractmethod
+    def imported(self, node: Import, alias: ast.alias, module: Module) -> Value:
+        """What one name of an import stands for."""
+
+    def enter(self, step: Step) -> None:
+        """Charges all that follows to this step."""
+        self.step = step
+        self._seen: set[Thing] = set()
+        self._made: dict[tuple[ast.AST, Kind, str], Thing] = {}
+        self.results: dict[tuple[Thing, Arguments], Value] = {}
+
+    def spend(self, steps: int = 1) -> None:
+        self.budget.spend(steps, self.file)
+
+    def names(self, code: Function) -> Names:
+        if code not in self._names:
+            self._names[code] = names_in(code)
+        return self._names[code]
+
+    def thing(self, node: ast.AST, kind: Kind, role: str = "") -> Thing:
+        """One thing stands for all that a node makes in a step, so that recursion ends."""
+        return self._made.setdefault((node, kind, role), Thing(kind))
+
+    def make(self, node: ast.AST, kind: Kind, items: Value = NOTHING, role: str = "") -> Value:
+        thing = self.thing(node, kind, role)
+        thing.parts[ITEMS] = thing.part(ITEMS) | items
+        return frozenset([thing])
+
+    def library(self, path: str) -> Value:
+        if path not in self._libraries:
+            # Patching any part of a package counts as changing the package.
+            root = path.partition(".")[0]
+            parts = {} if root == path else {ITEMS: self.library(root)}
+            self._libraries[path] = Thing(Kind.LIBRARY, parts, path=path)
+        return frozenset([self._libraries[path]])
+
+    def look_up(self, name: str, scope: Scope) -> Value:
+        owner = scope.owner(name)
+        binding = owner.names.get(name)
+        is_builtin = hasattr(builtins, name)
+        if owner.parent is None:
+            self.spend(len(owner.module.wildcards))
+            self.step.needs.update(
+                step
+                for step, installed in owner.module.wildcards
+                if (binding is None and (installed or not is_builtin))
+            )
+        if binding:
+            self.step.needs.add(binding.step)
+            return binding.value
+        if owner.parent:
+            return NOTHING
+        return self.library(f"builtins.{name}" if is_builtin else f"*.{name}")
+
+    def use(self, value: Value) -> Value:
+        """Relies on the present state of a value, all that it holds and all that its code reads."""
+        pending = list(value)
+        while pending:
+            self.spend()
+            thing = pending.pop()
+            if thing in self._seen or thing.kind is Kind.MODULE:
+                continue
+            self._seen.add(thing)
+            if thing.writer:
+                self.step.needs.add(thing.writer)
+            pending += union([*thing.parts.values(), thing.classes, thing.target])
+            if thing.given:
+                pending += thing.given.everything
+            if thing.code and thing.scope:
+                pending += union(self._read_by(thing.code, thing.scope))
+        return value
+
+    def _read_by(self, code: Function, scope: Scope) -> Iterator[Value]:
+        names = self.names(code)
+        for name, *attributes in names.free:
+            self.spend()
+            value = self.look_up(name, scope)
+            if name in library.REFLECTION:
+                yield self._definitions(scope.top)
+            for attribute in attributes:
+                yield value
+                value = self.attribute(of_kind(value, Kind.MODULE), attribute)
+            yield self.with_contents(value)
+        for node in names.imports:
+            for alias in node.names:
+                yield self.with_contents(self.imported(node, alias, scope.module))
+
+    def with_contents(self, value: Value) -> Value:
+        """A module that is handed around whole may be asked for any of its names."""
+        modules = of_kind(value, Kind.MODULE)
+        return value | union(self._definitions(thing.scope) for thing in modules if thing.scope)
+
+    def _definitions(self, scope: Scope) -> Value:
+        self.spend(len(scope.names))
+        return union(
+            self.look_up(name, scope)
+            for name, binding in scope.names.items()
+            if binding.constant or binding.value - of_kind(binding.value, Kind.ARRAY, Kind.OPAQUE)
+        )
+
+    def change(self, value: Value, key: str = ITEMS, stored: Value = NOTHING) -> None:
+        self.spend(len(value))
+        for thing in value:
+            for changed in [thing, *(thing.part(ITEMS) if thing.kind is Kind.LIBRARY else ())]:
+                if changed.writer:
+                    self.step.needs.add(changed.writer)
+                changed.writer = self.step
+            if stored:
+                self.spend(len(thing.part(key)))
+                thing.parts[key] = thing.part(key) | stored
+        if value and self.step.module and self.step.module.importer:
+            # What a helper changes as it loads happens only if it is imported.
+            self.step.needs.add(self.step.module.importer)
+
+    def items(self, value: Value) -> Value:
+        """What indexing or iterating may give. A slice of an array is that array."""
+        self.spend(len(value))
+        held = union(thing.part(ITEMS) for thing in value)
+        return held | of_kind(value, Kind.ARRAY, Kind.OPAQUE, Kind.LIBRARY)
+
+    def iterate(self, value: Value) -> Value:
+        self.change(of_kind(value, Kind.OPAQUE))  # it may be an iterator
+        return self.items(value)
+
+    def attribute(self, value: Value, name: str) -> Value:
+        return union(self._attribute(thing, name) for thing in value)
+
+    def _attribute(self, thing: Thing, name: str) -> Value:
+        self.spend()
+        if thing.kind is Kind.MODULE and thing.scope:
+            return self.look_up(name, thing.scope)
+        if thing.kind is Kind.LIBRARY:
+            return self.library(f"{thing.path}.{name}")
+        itself = frozenset([thing])
+        if name == "__dict__":
+            return itself | union(thing.parts.values())
+        found = thing.part(name) | union(self.members(thing, name))
+        return found or self.items(itself)
+
+    def members(self, thing: Thing, name: str) -> Iterator[Value]:
+        """What the classes of a thing define under a name, with methods bound to it."""
+        for member in self.inherited(thing.classes, name):
+            decorators = {ast.unparse(d) for d in getattr(member.code, "decorator_list", [])}
+            if member.code is None or "staticmethod" in decorators:
+                yield frozenset([member])
+            elif "classmethod" in decorators and thing.kind is not Kind.CLASS:
+                yield self.bound(member, thing.classes)
+            elif "classmethod" in decorators or thing.kind is not Kind.CLASS:
+                yield self.bound(member, frozenset([thing]))
+            else:
+                yield frozenset([member])
+
+    def bound(self, method: Thing, owner: Value) -> Value:
+        assert method.code
+        thing = self.thing(method.code, Kind.FUNCTION, role=str(hash(owner)))
+        thing.target, thing.given = thing.target | {method}, Arguments((owner,))
+        return frozenset([thing])
+
+    def inherited(self, classes: Value, name: str) -> Value:
+        self.spend(len(classes))
+        return union(
+            each.part(name) or self.inherited(each.classes - {each}, name)
+            for each in of_kind(classes, Kind.CLASS)
+        )

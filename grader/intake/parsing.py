@@ -1,0 +1,129 @@
+"""Parses cells into top-level statements, saving what it can of a cell with a syntax error."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from grader.intake import magics
+from grader.intake.documents import CONFLICT_MARK, Cell, Document
+from grader.messages import Message, Unusable, say
+
+CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally|return)\b")
+DEFINITION = re.compile(r"^([ \t]*+)(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+ASSIGNMENT = re.compile(r"\s*+(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=)")
+IMPORT = re.compile(r"(?:from +\S+ +)?import\b([^#]*)")
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    """A top-level statement and the text that it came from."""
+
+    node: ast.stmt
+    lines: list[bytes]  # what the node's positions refer to; columns count bytes
+    offset: int  # lines of the cell that come before those
+    cell: int | None
+    # From a cell that can never have run, so it must not undo the work of cells that did.
+    tentative: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Broken:
+    """Text that does not parse, and the names that it seems meant to bind."""
+
+    definitions: tuple[str, ...]
+    variables: tuple[str, ...]
+    problem: Message
+    cell: int | None
+    line: int
+
+
+@dataclass
+class Source:
+    """A parsed document."""
+
+    name: str
+    statements: list[Parsed | Broken] = field(default_factory=list)
+
+
+def place(file: str, cell: int | None, line: int) -> Message:
+    if cell is None:
+        return say("intake.line", file=file, line=line)
+    return say("intake.cell_line", file=file, cell=cell, line=line)
+
+
+def parse(document: Document) -> Source:
+    source = Source(document.name)
+    for cell in document.cells:
+        magic = magics.cell_magic(cell.text)
+        if cell.number is None or not magic or magic[0] in magics.TRANSPARENT:
+            source.statements += _parse_cell(document.name, cell)
+    return source
+
+
+def _parse_cell(file: str, cell: Cell) -> list[Parsed | Broken]:
+    try:
+        return [*_parse(cell.text, 0, cell.number)]
+    except SyntaxError:
+        lines = list(magics.plain_lines(cell.text))
+    try:
+        return [*_parse("".join(lines), 0, cell.number)]
+    except SyntaxError:
+        if CONFLICT_MARK.search(cell.text):
+            raise Unusable(say("intake.merge", file=file)) from None
+    tentative = cell.number is not None and not DEFINITION.search(cell.text)
+    statements: list[Parsed | Broken] = []
+    offset = 0
+    for block in _blocks(lines):
+        try:
+            parsed = _parse(block, offset, cell.number)
+            statements += [replace(statement, tentative=tentative) for statement in parsed]
+        except SyntaxError as error:
+            statements.append(_broken(block, error, file, cell.number, offset))
+        offset += block.count("\n")
+    return statements
+
+
+def _parse(text: str, offset: int, cell: int | None) -> list[Parsed]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(text).body
+    except (RecursionError, MemoryError):
+        raise SyntaxError("too deeply nested") from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
+    for node in body:
+        # The parser lets this slip of indentation through, and it cuts a function short.
+        if isinstance(node, ast.Return):
+            raise SyntaxError("'return' outside function", ("", node.lineno, 1, ""))
+    lines = text.encode().split(b"\n")
+    return [Parsed(node, lines, offset, cell) for node in body]
+
+
+def _blocks(lines: list[str]) -> Iterator[str]:
+    """Groups logical lines into what look like top-level statements."""
+    block: list[str] = []
+    decorated = False
+    for line in lines:
+        if not CONTINUES.match(line):
+            if block and not decorated:
+                yield "".join(block)
+                block = []
+            decorated = line.startswith("@")
+        block.append(line)
+    yield "".join(block)
+
+
+def _broken(text: str, error: SyntaxError, file: str, cell: int | None, offset: int) -> Broken:
+    line = offset + (error.lineno or 1)
+    # Python's message may cite a line, counted from the start of this block.
+    cause = re.sub(r"(?<=line )\d+", lambda found: str(int(found[0]) + offset), error.msg)
+    problem = say("intake.syntax", place=place(file, cell, line), cause=cause)
+    found = DEFINITION.findall(text)
+    outermost = min((len(indent) for indent, _ in found), default=0)
+    definitions = tuple(name for indent, name in found if len(indent) == outermost)
+    code = re.sub(r"(?m)^#.*", "", text).lstrip()
+    binding = ASSIGNMENT.match(code) or IMPORT.match(code)
+    variables = tuple(re.findall(r"\w+", binding[1])) if binding else ()
+    return Broken(definitions, variables, problem, cell, line)
