@@ -1,0 +1,70 @@
+"""One student's grading, complete in itself: it can be sent to a machine that shares no files."""
+
+import hashlib
+import io
+from dataclasses import dataclass, field
+from typing import IO
+
+from grader.checks.declare import checks_of
+from grader.checks.plugin import result_of
+from grader.exercise import chosen
+from grader.intake import Entry
+from grader.messages import Message, Unusable, say
+from grader.results import ExerciseResult, Report
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What is the same for the whole class."""
+
+    checks_version: str
+    exercise_ids: list[str]
+    timeout: float
+    sandbox: bool
+    private: list[str]  # paths to hide even if they lie among the files that a worker needs
+    seed: int = field(repr=False)  # Dask logs the arguments of a task that fails
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    content: bytes | Message = field(repr=False)  # or why it could not be read
+
+    def entry(self) -> Entry:
+        """An unreadable file counts against a student only if intake wants to read it."""
+        return Entry(self.name, self.size, 0, self._open)
+
+    def _open(self) -> IO[bytes]:
+        if isinstance(self.content, Message):
+            raise Unusable(self.content)
+        return io.BytesIO(self.content)
+
+
+@dataclass(frozen=True)
+class Job:
+    rules: Rules
+    files: list[File]
+    newest_first: bool  # whether the files are in a known order of upload
+    cores: int = 1
+
+    def fingerprint(self) -> str:
+        """Changes whenever the grade might."""
+        rules = self.rules
+        terms = (rules.checks_version, rules.exercise_ids, float(rules.timeout), rules.sandbox)
+        digest = hashlib.sha256(ascii((terms, rules.seed, self.newest_first)).encode())
+        for file in self.files:
+            digest.update(ascii((file.name, file.size)).encode())
+            digest.update(file.content if isinstance(file.content, bytes) else b"unread")
+        return digest.hexdigest()
+
+
+def graders_fault(rules: Rules, cause: str) -> Report:
+    """A report with no score, which the next run will try to replace."""
+    fact = say("class.crashed", cause=cause)
+    return Report(
+        [
+            ExerciseResult(e.id, [result_of(e, c, "error", fact) for c in checks_of(e).values()])
+            for e in chosen(rules.exercise_ids)
+        ]
+    )

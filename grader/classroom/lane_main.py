@@ -1,0 +1,88 @@
+"""The process behind a lane: it reads jobs from its input and writes reports to its output."""
+
+import os
+import pickle
+import platform
+import queue
+import threading
+import traceback
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO
+
+from grader.classroom.job import Job, Rules, graders_fault
+from grader.classroom.uploads import submission_of
+from grader.grading import checks_version, grade
+from grader.messages import Unusable, say
+from grader.results import Report
+from grader.worker import Workers
+
+# A run that is killed cannot tell a cluster's lanes to close.
+IDLE_SECONDS = 120
+
+
+def main() -> None:
+    requests, replies = _private_pipes()
+    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+    busy = threading.Event()
+    threading.Thread(target=_listen, args=(requests, jobs, busy), daemon=True).start()
+    with ExitStack() as stack, suppress(queue.Empty, BrokenPipeError):
+        workers = None
+        while job := jobs.get(timeout=IDLE_SECONDS):
+            reply: Report | Unusable
+            try:
+                workers = workers or stack.enter_context(_start_workers(job.rules))
+                reply = _grade(job, workers)
+            except Unusable as refusal:
+                reply = Unusable(say("class.on", machine=platform.node(), what=refusal.message))
+            busy.clear()
+            pickle.dump(reply, replies)
+            replies.flush()
+
+
+def _grade(job: Job, workers: Workers) -> Report:
+    rules = job.rules
+    try:
+        return grade(
+            submission_of(job),
+            workers,
+            exercise_ids=rules.exercise_ids,
+            seed=rules.seed,
+            timeout=rules.timeout,
+            jobs=job.cores,
+        )
+    except Exception as error:
+        # Its text could hold the seed, and the student will read this.
+        traceback.print_exc()
+        return graders_fault(rules, type(error).__name__)
+
+
+def _start_workers(rules: Rules) -> Workers:
+    if checks_version() != rules.checks_version:
+        raise Unusable(say("class.other_checks"))
+    return Workers("required" if rules.sandbox else "off", hidden=map(Path, rules.private))
+
+
+def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Moves the pipes to where no `print`, and no child process, can reach them."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _listen(
+    requests: IO[bytes], jobs: queue.SimpleQueue[Job | None], busy: threading.Event
+) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            job = pickle.load(requests)
+            busy.set()
+            jobs.put(job)
+    if busy.is_set():
+        os._exit(1)  # nobody is waiting for the grade, and the workers end with this process
+    jobs.put(None)
+
+
+if __name__ == "__main__":
+    main()
