@@ -2,6 +2,7 @@
 
 import dis
 import io
+import marshal
 import sys
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -71,7 +72,9 @@ class NotingPickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             self.filenames.add(value.co_filename)
-        elif isinstance(value, ModuleType):
+            # cloudpickle would drop the file name, which is how an error finds its cell.
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, ModuleType):
             self.modules.add(value.__name__)
         elif isinstance(value, FunctionType | type):
             module = value.__module__ or "__main__"

@@ -113,7 +113,7 @@ class Grading:
     def conclude(
         self, exercise: Exercise, check: Check, error: BaseException | None
     ) -> CheckResult:
-        found = {"fact": say("checks.passed"), "output": ""} | self.found
+        found: dict[str, Any] = {"fact": say("checks.passed"), "output": ""} | self.found
         if learner := found.pop("learner", None):
             found["output"] = learner.finish()
         if error is None:

@@ -31,22 +31,22 @@ def require_bias_set(learner: Learner, inputs: int, hidden: int, value: float) -
     if any(np.shape(after.get(name)) != np.shape(old) for name, old in before.items()):
         raise Failed(say("forget-bias.parameters_replaced"), say("forget-bias.in_place"))
     forget = slice(hidden, 2 * hidden)
-    total = sum(after[name] for name in BIASES)
+    old, total = (np.add(*(state[name] for name in BIASES))[forget] for state in (before, after))
     changed = {name: after[name] != before[name] for name in before}
     rows = np.flatnonzero(changed[BIASES[0]] | changed[BIASES[1]]).tolist()
 
-    if not equal(total[forget], value):
+    if not equal(total, value):
         advice = likely_cause(
             "forget-bias",
             rows_fixed=hidden != 32 and rows == list(range(32, min(64, 4 * hidden))),
             nothing_changed=not rows,
             wrong_gate=not any(changed[name][forget].any() for name in BIASES),
-            set_twice=equal(total[forget], 2 * value),
-            added=equal(total[forget], sum(before[name] for name in BIASES)[forget] + value),
+            set_twice=equal(total, 2 * value),
+            added=equal(total, old + value),
             one_vector=not all(changed[name].any() for name in BIASES),
-            value_ignored=equal(total[forget], 1.0),
+            value_ignored=equal(total, 1.0),
         )
-        found = float(total[forget].mean())
+        found = float(total.mean())
         raise Failed(say("forget-bias.wrong_sum", hidden=hidden, found=found, value=value), advice)
     for name in BIASES:
         changed[name][forget] = False

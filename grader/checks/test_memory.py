@@ -44,8 +44,8 @@ def recall(learner: Learner, seed: int, kind: str, length: int) -> Outcome:
     if not path["in_order"]:
         raise Failed(say("memory.not_in_order"), say("memory.feed_everything"))
     if not path["last_state_only"]:
-        advice = say("memory.reads_first_step" if path["last_state_unused"] else "memory.pools")
-        raise Failed(say("memory.not_last_state"), advice)
+        cause = likely_cause("memory", reads_first_step=path["last_state_unused"], pools=True)
+        raise Failed(say("memory.not_last_state"), cause)
 
     prediction = model.predict_held_out(x, random)
     accuracy = float(np.mean(np.sign(prediction) == signs))

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
 
@@ -40,13 +40,16 @@ def next_step(report: Report) -> Message | None:
 
 
 def show(report: Report, language: str) -> None:
-    Console().print(Group(*_lines(report, language)))
+    console = Console()
+    if not console.is_terminal:
+        print(plain(report, language), flush=True)
+        return
+    for indent, line in _lines(report, language):
+        console.print(Padding(line, (0, 0, 0, indent), expand=False))
 
 
 def plain(report: Report, language: str) -> str:
-    return "\n".join(
-        " " * indent + line.plain for indent, line in _indented_lines(report, language)
-    )
+    return "\n".join(" " * indent + line.plain for indent, line in _lines(report, language))
 
 
 def show_hints(hints: list[str], language: str) -> None:
@@ -99,14 +102,7 @@ def progress(language: str) -> Iterator[Callable[[Progress], None]]:
         yield on_event
 
 
-def _lines(report: Report, language: str) -> list[RenderableType]:
-    return [
-        Padding(line, (0, 0, 0, indent), expand=False) if indent else line
-        for indent, line in _indented_lines(report, language)
-    ]
-
-
-def _indented_lines(report: Report, language: str) -> Iterator[tuple[int, Text]]:
+def _lines(report: Report, language: str) -> Iterator[tuple[int, Text]]:
     def said(message: Message, style: str = "") -> Text:
         return Text(printable(message.text(language)), style)
 

@@ -159,7 +159,7 @@ def test_watch_regrades_only_the_exercise_that_changed(answers):
             assert [line.split(":")[0] for line in news] == ["forget-bias", "quantiles"]
             assert json.loads(report)["score"] == 3
 
-            answers("<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> theirs\n")
+            answers("<<<<<<< HEAD\n" + BLOCKS + "=======\n" + SUMMED + ">>>>>>> theirs\n")
             assert "conflict" in next_round()[0]
 
             answers("# Every line has moved.\n" + wrong_bias + only("pinball_loss", "coverage"))
