@@ -59,6 +59,9 @@ def execute(course: Course, jobs: list[Job]) -> dict[Source, Run]:
                 if seconds := runner.seconds.get(futures[future]):
                     done = f"{len(runs)} of {len(jobs)} ready"
                     log.info("Finished %s in %.0f s (%s)", futures[future], seconds, done)
+        except Fault:
+            log.info("%s failed. The notebooks under way will finish first.", futures[future])
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
     log.info(

@@ -11,6 +11,8 @@ from sitegen.execution import Run
 from sitegen.fields import fill
 from sitegen.kernel import FIGURE
 
+NOT_RUN: dict[str, Any] = {"outputs": [], "values": {}}  # A starter is never executed.
+
 
 def finished(
     source: Source, notebook: NotebookNode, run: Run, words: dict[str, Any]
@@ -22,7 +24,7 @@ def finished(
     for cell in notebook.cells:
         try:
             if cell.cell_type == "code":
-                result = next(results, {"outputs": [], "values": {}})
+                result = next(results, NOT_RUN)
                 values |= result["values"]
                 cell.outputs = nbformat.from_dict(result["outputs"])
                 _describe_figure(cell, fill(cell.metadata.pop("alt", ""), values, words))

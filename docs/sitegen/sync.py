@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from sitegen.course import Source
 from sitegen.kernel.syntax import skeleton
-from sitegen.translations import cell_shape, fingerprint, record, require_python
+from sitegen.translations import cell_shape, fingerprint, record, record_path, require_python
 from sitegen.wording import paragraphs, tokens
 
 
@@ -18,6 +18,7 @@ def sync(original: Source, translation: Source) -> list[str]:
     if not translation.path.exists():
         translation.path.parent.mkdir(parents=True, exist_ok=True)
         translation.path.write_text(original.read(), encoding="utf-8", newline="\n")
+        record_path(translation).unlink(missing_ok=True)  # A fresh copy is not a translation yet.
         return []
     if not original.is_notebook:
         return []

@@ -3,10 +3,10 @@
 import multiprocessing
 import os
 import sys
-import tempfile
 import threading
 from contextlib import chdir
 from multiprocessing.connection import Connection
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sitegen.kernel import CellFailed, Step
@@ -46,9 +46,9 @@ def _serve(steps: list[Step], sender: Connection) -> None:
 
     threading.Thread(target=_end_with_the_build, daemon=True).start()
     # An empty folder, as a reader would have: a notebook cannot lean on the checkout or the cache.
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    with TemporaryDirectory() as empty, chdir(empty), TemporaryDirectory() as profile:
         try:
-            session = Session(list(steps[0].code), folder)
+            session = Session(list(steps[0].code), profile)
             sender.send({"cells": [session.run(step) for step in steps], "modules": [*sys.modules]})
         except CellFailed as failure:
             sender.send(failure)

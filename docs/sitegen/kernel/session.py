@@ -16,8 +16,8 @@ Names = dict[str, Any]
 class Session:
     """One namespace, with a layer on top for each language and another for the hidden cells."""
 
-    def __init__(self, languages: list[str], folder: str) -> None:
-        self.shell = Shell.instance(ipython_dir=folder)
+    def __init__(self, languages: list[str], profile: str) -> None:
+        self.shell = Shell.instance(ipython_dir=profile)
         self.original = languages[0]
         self.spoken: dict[str, Names] = {language: {} for language in languages}
         self.hidden: Names = {}

@@ -53,7 +53,20 @@ def inputs(code: str) -> set[str]:
 
 
 def _scope(code: str) -> symtable.SymbolTable:
-    return symtable.symtable(code, "<cell>", "exec")
+    return symtable.symtable(ast.unparse(_OwnScope().visit(ast.parse(code))), "<cell>", "exec")
+
+
+class _OwnScope(ast.NodeTransformer):
+    """From Python 3.12, `symtable` keeps a comprehension's variables apart only in a generator."""
+
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp) -> ast.AST:
+        return self.generic_visit(ast.GeneratorExp(node.elt, node.generators))
+
+    visit_SetComp = visit_ListComp
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        pair = ast.Tuple([node.key, node.value], ast.Load())
+        return self.generic_visit(ast.GeneratorExp(pair, node.generators))
 
 
 def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
