@@ -5,6 +5,7 @@ import nbformat
 from grader.intake import read_submission
 from tests.calibration.study import REFERENCE, STYLES
 
+FIRST_CELL = "from __future__ import annotations\nimport torch\ntorch.set_num_threads(1)"
 DATA = """from rnnlab.series import Scaler, demand
 from rnnlab.windows import training_set
 history = demand()[:2400]
@@ -26,13 +27,13 @@ def reference_code(exercise_id):
 
 
 def cells(exercise_ids, trial_runs=False):
-    code = ["import torch\ntorch.set_num_threads(1)", *map(reference_code, exercise_ids)]
+    code = [FIRST_CELL, *map(reference_code, exercise_ids)]
     return code + ([DATA, *(TRIAL_RUNS[name] for name in exercise_ids)] if trial_runs else [])
 
 
 def save(path, code, variant=0):
     """Each `variant` changes the answers' code but not their work, so that no cache can help."""
-    marked = [cell.replace('."""', f' ({variant})."""') for cell in code]
+    marked = [cell.replace(':\n    """', f':\n    """({variant}) ') for cell in code]
     assert marked != code
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, marked)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
