@@ -38,14 +38,18 @@ def blank_answers(source: str) -> str:
 
     The result is put together from those parts alone, so that no stray comment gets through.
     """
-    return "\n\n\n".join(_blank(node, source.split("\n")) for node in ast.parse(source).body)
+    lines = source.split("\n")
+    return "\n\n\n".join(_blank(node, lines) for node in ast.parse(source).body)
 
 
 def _blank(node: ast.stmt, lines: list[str]) -> str:
     match node:
         case ast.FunctionDef(body=[docstring, *_]) if ast.get_docstring(node):
-            heading = lines[node.lineno - 1 : docstring.end_lineno]
-            return "\n".join([*heading, " " * docstring.col_offset + STUB])
+            start = min(part.lineno for part in (node, *node.decorator_list))
+            *heading, last = lines[start - 1 : docstring.end_lineno]
+            last = last.encode()[: docstring.end_col_offset].decode()  # offsets count bytes
+            indent = lines[docstring.lineno - 1][: docstring.col_offset]
+            return "\n".join([*heading, last, indent + STUB])
         case ast.Assign(targets=[ast.Name(id=name)]):
             return f"{name} = None"
     raise ValueError(
