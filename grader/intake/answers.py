@@ -8,8 +8,8 @@ from functools import partial
 from grader.exercise import Exercise, exercises
 from grader.intake import notes, rendering
 from grader.intake.files import Files
-from grader.intake.limits import Budget
 from grader.intake.model import Step
+from grader.intake.names import Import
 from grader.intake.tracer import Tracer
 from grader.messages import Message, Unusable, say
 from grader.submission import Answer, Program, Submission
@@ -26,6 +26,13 @@ class Attempts:
     steps: dict[str, set[Step]]
     programs: dict[str, Program]
     imports: set[str]  # the files that it imports or writes
+
+    def borrowed_from(self, name: str) -> str | None:
+        """The file that defines a name, if this one adds nothing to it but an import."""
+        main = self.tracer.main.module
+        own = [step.node for step in self.steps[name] if step.module is main and step.node]
+        only_imports = all(isinstance(node, Import | ast.alias) for node in own)
+        return self.tracer.lender(name) if own and only_imports else None
 
 
 def gather(files: Files) -> Submission:
@@ -68,13 +75,12 @@ def gather(files: Files) -> Submission:
 def _offers(files: Files) -> list[Attempts]:
     names = [name for exercise in exercises().values() for name in exercise.names]
     mention = re.compile("|".join([*names, r"import +\*"]))
-    budget = Budget()
     offers = []
     for file, document in list(files.documents.items()):
         if not any(mention.search(cell.text) for cell in document.cells):
             continue
         try:
-            offers.append(_attempts(file, files, names, budget))
+            offers.append(_attempts(file, files, names))
         except RecursionError:
             files.problems.append(say("intake.tangled", file=file))
         except Unusable as error:
@@ -82,14 +88,15 @@ def _offers(files: Files) -> list[Attempts]:
     return offers
 
 
-def _attempts(file: str, files: Files, names: list[str], budget: Budget) -> Attempts:
+def _attempts(file: str, files: Files, names: list[str]) -> Attempts:
     functions = {name for exercise in exercises().values() for name in exercise.functions}
-    budget.spend(sum(len(cell.text) for cell in files.documents[file].cells), file)
-    tracer = Tracer(files.source(file), partial(files.module, file), functions, budget)
+    source = files.source(file)
+    if source.problem:
+        raise Unusable(source.problem)
+    tracer = Tracer(source, partial(files.module, file), functions, files.budget)
     steps = {name: tracer.steps_behind(name) for name in names if tracer.is_attempted(name)}
     programs = {name: rendering.program(steps[name], tracer.main.module) for name in steps}
-    helpers = [helper.scope for helper in tracer.helpers.values() if helper and helper.scope]
-    imports = {scope.module.source.name for scope in helpers}
+    imports = {scope.module.source.name for scope in tracer.helper_scopes}
     imports |= {name for name, writer in files.written.items() if writer == file}
     return Attempts(file, tracer, steps, programs, imports)
 
@@ -98,13 +105,15 @@ def _authors(exercise: Exercise, offers: list[Attempts]) -> dict[str, Attempts]:
     authors = {}
     for name in exercise.names:
         rivals = [offer for offer in offers if name in offer.programs]
-        # A file has the last word over the helpers that it imports.
+        files = {offer.file for offer in rivals}
+        rivals = [offer for offer in rivals if offer.borrowed_from(name) not in files] or rivals
+        # A file that does more than pass a name on has the last word over its helpers.
         helpers = {file for offer in rivals for file in offer.imports}
         rivals = [offer for offer in rivals if offer.file not in helpers] or rivals
         for other in rivals[1:]:
             if _essence(other.programs[name]) != _essence(rivals[0].programs[name]):
-                files = {"first": rivals[0].file, "second": other.file}
-                raise Unusable(say(CONFLICT, exercise=exercise.id, name=name, **files))
+                both = {"first": rivals[0].file, "second": other.file}
+                raise Unusable(say(CONFLICT, exercise=exercise.id, name=name, **both))
         if rivals:
             authors[name] = rivals[0]
     return authors
@@ -113,7 +122,7 @@ def _authors(exercise: Exercise, offers: list[Attempts]) -> dict[str, Attempts]:
 def _essence(program: Program) -> object:
     """A program without its layout, comments and docstrings, which copies need not share."""
     if program.problem:
-        return program.problem.values["cause"]
+        return program.problem.key, program.problem.values.get("cause")
     code = "\n".join(statement.source for statement in program.statements)
     return [_tree(text) for text in [code, *program.helpers.values()]]
 

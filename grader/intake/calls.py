@@ -36,6 +36,12 @@ class Calls(Memory):
             return self.make(node, Kind.PLAIN)  # a string's method may return a list
         return union(self._call_method(thing, name, arguments, node) for thing in owner)
 
+    def call_special(self, value: Value, names: str, given: Value, node: ast.AST) -> Value:
+        """Calls those of the learner's methods that a piece of syntax would, such as `__iter__`."""
+        instances = [thing for thing in value if thing.classes and thing.kind is not Kind.CLASS]
+        methods = (m for t in instances for n in names.split() for m in self.members(t, f"__{n}__"))
+        return self.call(union(methods), Arguments(spread=given), node)
+
     def _call(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
         self.spend()
         if thing.is_answer:
@@ -53,6 +59,8 @@ class Calls(Memory):
             crowded = len(arguments.positional) > 20  # a partial that may be its own target
             arguments = Arguments(spread=arguments.everything) if crowded else arguments
             return self.call(thing.target, thing.given.followed_by(arguments), node)
+        if thing.path:
+            return self.call_method(thing.target, thing.path, arguments, node)
         if thing.code and thing.scope:
             return self._call_function(thing, thing.code, thing.scope, arguments)
         if thing.kind is Kind.CLASS:

@@ -7,10 +7,11 @@ from importlib.util import decode_source
 from typing import Any
 
 from grader.intake import limits
+from grader.intake.exports import script_cells
 from grader.messages import Unusable, languages, say
 
-# A JSON object, after any byte-order mark and in any of JSON's encodings.
-NOTEBOOK_START = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s\0]*+\{[\s\0]*+(["<]|\Z)')
+# A JSON object, in any of JSON's encodings, after any conflict mark or byte-order mark.
+NOTEBOOK_START = re.compile(rb'(<{7}.*+)?[\xef\xbb\xbf\xff\xfe\s\0]*+\{[\s\0]*+(["<]|\Z)')
 HTML_START = re.compile(rb"[\xef\xbb\xbf\s]*+<(!doctype|html|head|meta|\?xml)", re.IGNORECASE)
 OTHER_FORMATS = (b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"Rar!", b"7z\xbc", b"\x1f\x8b", b"PK\3")
 CONFLICT_MARK = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
@@ -21,7 +22,8 @@ CHECK_LANGUAGE = re.compile(r"""\bcheck\([^()\n]{0,80}\blang *= *["'](\w+)""")
 @dataclass(frozen=True)
 class Cell:
     text: str
-    number: int | None  # None for a script, which is one long cell
+    number: int | None  # None in a script
+    offset: int = 0  # the lines of a script that come before it
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,15 @@ def read_document(name: str, data: bytes) -> Document:
         cells, declared = _notebook(name, data)
     else:
         cells, declared = _script(name, data)
-    if sum(len(cell.text) for cell in cells) > limits.CODE_CHARACTERS:
-        raise Unusable(say("intake.much_code", file=name, limit=limits.CODE_CHARACTERS))
     called = [found for cell in cells for found in CHECK_LANGUAGE.findall(cell.text)]
     known = languages()
     language = next((code for code in [declared, *called] if code in known), None)
     return Document(name, tuple(cells), language)
+
+
+def _check_length(name: str, characters: int) -> None:
+    if characters > limits.CODE_CHARACTERS:
+        raise Unusable(say("intake.much_code", file=name, limit=limits.CODE_CHARACTERS))
 
 
 def _script(name: str, data: bytes) -> tuple[list[Cell], Any]:
@@ -61,7 +66,8 @@ def _script(name: str, data: bytes) -> tuple[list[Cell], Any]:
     if "\0" in text:
         raise Unusable(say("intake.encoding", file=name))
     header = HEADER_LANGUAGE.search(text)
-    return [Cell(text, None)], header and header[1]
+    _check_length(name, len(text))
+    return [Cell(part, None, offset) for part, offset in script_cells(text)], header and header[1]
 
 
 def _notebook(name: str, data: bytes) -> tuple[list[Cell], Any]:
@@ -79,12 +85,12 @@ def _notebook(name: str, data: bytes) -> tuple[list[Cell], Any]:
             cells = [_cell(name, raw, number) for number, raw in enumerate(raw_cells, 1)]
         case _:
             raise Unusable(say("intake.not_notebook", file=name))
+    cells = [cell for cell in cells if cell.text]
+    _check_length(name, sum(len(cell.text) for cell in cells))
     match notebook:
         case {"metadata": {"rnnlab": {"language": language}}}:
-            pass
-        case _:
-            language = None
-    return [cell for cell in cells if cell.text], language
+            return cells, language
+    return cells, None
 
 
 def _cell(name: str, raw: Any, number: int) -> Cell:

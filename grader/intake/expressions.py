@@ -35,10 +35,10 @@ class Expressions(Calls):
                 whole = self.value(node.value, scope)
                 self.value(node.slice, scope)
                 sliced = isinstance(node.slice, ast.Slice) and of_kind(whole, Kind.PLAIN)
-                items = self.items(whole)
+                items = self.items(whole) | self.call_special(whole, "getitem", NOTHING, node)
                 return items | self.make(node, Kind.PLAIN, items) if sliced else items
             case ast.Starred():
-                return self.iterate(self.value(node.value, scope))
+                return self.iterate(self.value(node.value, scope), node)
             case ast.Call():
                 return self._call_value(node, scope)
             case ast.Lambda():
@@ -78,6 +78,10 @@ class Expressions(Calls):
         plain = of_kind(operands, Kind.PLAIN)
         arrays = (operands - plain) and self.make(node, Kind.ARRAY)
         return arrays | (plain and self.make(node, Kind.PLAIN, self.items(plain)))
+
+    def iterate(self, value: Value, node: ast.AST) -> Value:
+        self.change(of_kind(value, Kind.OPAQUE))  # it may be an iterator
+        return self.items(value | self.call_special(value, "iter next", NOTHING, node))
 
     def _entry(self, key: ast.expr | None, item: ast.expr, scope: Scope) -> Value:
         value = self.value(key, scope) | self.value(item, scope)
@@ -135,7 +139,9 @@ class Expressions(Calls):
     def _comprehension(self, node: Comprehension, scope: Scope) -> Value:
         inner = Scope(scope.module, scope)
         for generator in node.generators:
-            self.assign(generator.target, self.iterate(self.value(generator.iter, inner)), inner)
+            self.assign(
+                generator.target, self.iterate(self.value(generator.iter, inner), node), inner
+            )
         inner.declared = {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
         for generator in node.generators:
             for condition in generator.ifs:
@@ -162,12 +168,14 @@ class Expressions(Calls):
                 self.bind(target.id, Binding(self.step, value), scope, target)
             case ast.Tuple() | ast.List():
                 for element in target.elts:
-                    self.assign(element, self.iterate(value), scope)
+                    self.assign(element, self.iterate(value, target), scope)
             case ast.Starred():
                 self.assign(target.value, self.make(target, Kind.PLAIN, value), scope)
             case ast.Subscript():
                 self.value(target.slice, scope)
-                self.change(self.value(target.value, scope), ITEMS, value)
+                whole = self.value(target.value, scope)
+                self.change(whole, ITEMS, value)
+                self.call_special(whole, "setitem delitem", value, target)
             case ast.Attribute():
                 owner = self.value(target.value, scope)
                 self.change(owner, target.attr, value)

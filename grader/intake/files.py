@@ -1,6 +1,7 @@
 """The files of one submission: which may hold answers, and which an import refers to."""
 
 import os
+import re
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
@@ -26,6 +27,8 @@ MISTAKES = {".pdf": "pdf", ".html": "html", ".htm": "html"} | dict.fromkeys(
     [".doc", ".docx", ".odt", ".rtf", ".pages", ".rar", ".7z", ".gz", ".tar"], "not_code"
 )
 
+LOOKS_LIKE_CODE = re.compile(r"^(def \w+\(|[A-Z_]+ *=)", re.MULTILINE)
+
 
 class Files(ExitStack):
     """Keeps a submission's zips open until it exits."""
@@ -38,6 +41,7 @@ class Files(ExitStack):
         self._folders: dict[str, Path] = {}  # of files that were named one by one
         self._sources: dict[str, Source] = {}
         self._by_part: dict[str, list[str]] = {}  # by file name, and by name of folder
+        self.budget = limits.Budget()
         self._bytes = self._listed = self._listed_bytes = 0
 
     def add_path(self, path: Path, name: str, prefix: str) -> None:
@@ -65,13 +69,15 @@ class Files(ExitStack):
         try:
             data = entry.read()
             if not data.startswith((b"PK\3\4", b"PK\5\6")):
-                self._add_document(entry, data)
+                self._add_document(entry, data, meant)
                 return
             if nested:
                 raise Unusable(say("intake.nested_zip", file=entry.name))
             inner = self.enter_context(open_entries(data, entry.name))
         except Unusable as error:
-            self.problems += [error.message] if meant else []
+            if meant:
+                self.problems.append(error.message)
+                self._sources[entry.name] = Source(entry.name, problem=error.message)
             return
         self._listed += len(inner)
         self._listed_bytes += sum(each.size for each in inner)
@@ -83,10 +89,12 @@ class Files(ExitStack):
         if self._bytes > limits.SUBMISSION_BYTES:
             raise Unusable(say("intake.big_submission", limit=limits.SUBMISSION_BYTES >> 20))
 
-    def _add_document(self, entry: Entry, data: bytes) -> None:
+    def _add_document(self, entry: Entry, data: bytes, meant: bool) -> None:
         if entry.name.endswith("__init__.py") and not data.strip():
             return
         document = read_document(entry.name, data)
+        if not meant and not any(LOOKS_LIKE_CODE.search(cell.text) for cell in document.cells):
+            return
         self._register(document)
         for name, text, appends in _written_files(document):
             name = clean_name(f"{PurePosixPath(entry.name).parent}/{name}")
@@ -95,6 +103,7 @@ class Files(ExitStack):
             self.written.pop(name, None)
             self._register(Document(name, (Cell(text, None),)))
             self.written[name] = entry.name
+            self._sources.pop(name, None)
 
     def _register(self, document: Document) -> None:
         if document.name in self.written:
@@ -106,7 +115,12 @@ class Files(ExitStack):
 
     def source(self, name: str) -> Source:
         if name not in self._sources:
-            self._sources[name] = parse(self.documents[name])
+            document = self.documents[name]
+            self.budget.spend(sum(len(cell.text) for cell in document.cells), name)
+            try:
+                self._sources[name] = parse(document)
+            except Unusable as error:
+                self._sources[name] = Source(name, problem=error.message)
         return self._sources[name]
 
     def module(self, importer: str, dotted: str) -> Source | None:
@@ -117,12 +131,12 @@ class Files(ExitStack):
             if tail.endswith(".ipynb") and dotted in INSTALLED:
                 continue
             beside = clean_name(f"{home}/{tail}")
-            if beside not in self.documents and (path := self._neighbour(importer, tail)):
+            if not self._has(beside) and (path := self._neighbour(importer, tail)):
                 self._add(Entry.from_path(beside, path), named=True, nested=True)
             # Learners add folders to `sys.path`, so a module may be anywhere.
             others = [] if dotted in INSTALLED else self._by_part.get(tail.rpartition("/")[2], [])
             for name in [beside, *(name for name in others if f"/{name}".endswith(f"/{tail}"))]:
-                if name in self.documents and name != importer:
+                if self._has(name) and name != importer:
                     return self.source(name)
         holds_code = any(
             f"/{name}".rpartition("/")[0].endswith(f"/{stem}") and name.endswith(".py")
@@ -130,6 +144,9 @@ class Files(ExitStack):
         )
         is_package = holds_code or self._neighbour(importer, stem)
         return Source(f"{stem}/__init__.py") if is_package and dotted not in INSTALLED else None
+
+    def _has(self, name: str) -> bool:
+        return name in self.documents or name in self._sources
 
     def _neighbour(self, importer: str, tail: str) -> Path | None:
         """Something on the disk beside a file that was named, unless a link leads elsewhere."""

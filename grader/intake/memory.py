@@ -20,7 +20,7 @@ from grader.intake.model import (
     of_kind,
     union,
 )
-from grader.intake.names import Function, Import, Names, names_in
+from grader.intake.names import Function, Import, Names, bound_name, names_in
 
 
 class Memory(ABC):
@@ -105,17 +105,23 @@ class Memory(ABC):
     def _read_by(self, code: Function, scope: Scope) -> Iterator[Value]:
         names = self.names(code)
         for name, *attributes in names.free:
-            self.spend()
-            value = self.look_up(name, scope)
+            yield from self._along(self.look_up(name, scope), attributes)
             if name in library.REFLECTION:
                 yield self._definitions(scope.top)
-            for attribute in attributes:
-                yield value
-                value = self.attribute(of_kind(value, Kind.MODULE), attribute)
-            yield self.with_contents(value)
         for node in names.imports:
             for alias in node.names:
-                yield self.with_contents(self.imported(node, alias, scope.module))
+                self.spend(len(names.used))
+                for name, *attributes in names.used:
+                    if name == bound_name(alias):
+                        yield from self._along(self.imported(node, alias, scope.module), attributes)
+
+    def _along(self, value: Value, attributes: list[str]) -> Iterator[Value]:
+        """Of a helper module, `helper.a` reads only `a`."""
+        self.spend()
+        for attribute in attributes:
+            yield value
+            value = self.attribute(of_kind(value, Kind.MODULE), attribute)
+        yield self.with_contents(value)
 
     def with_contents(self, value: Value) -> Value:
         """A module that is handed around whole may be asked for any of its names."""
@@ -127,7 +133,7 @@ class Memory(ABC):
         return union(
             self.look_up(name, scope)
             for name, binding in scope.names.items()
-            if binding.constant or binding.value - of_kind(binding.value, Kind.ARRAY, Kind.OPAQUE)
+            if binding.spare or binding.value - of_kind(binding.value, Kind.ARRAY, Kind.OPAQUE)
         )
 
     def change(self, value: Value, key: str = ITEMS, stored: Value = NOTHING) -> None:
@@ -150,10 +156,6 @@ class Memory(ABC):
         held = union(thing.part(ITEMS) for thing in value)
         return held | of_kind(value, Kind.ARRAY, Kind.OPAQUE, Kind.LIBRARY)
 
-    def iterate(self, value: Value) -> Value:
-        self.change(of_kind(value, Kind.OPAQUE))  # it may be an iterator
-        return self.items(value)
-
     def attribute(self, value: Value, name: str) -> Value:
         return union(self._attribute(thing, name) for thing in value)
 
@@ -166,21 +168,25 @@ class Memory(ABC):
         itself = frozenset([thing])
         if name == "__dict__":
             return itself | union(thing.parts.values())
-        found = thing.part(name) | union(self.members(thing, name))
-        return found or self.items(itself)
+        own = NOTHING if thing.kind is Kind.CLASS else thing.part(name)
+        if found := own | union(self.members(thing, name)):
+            return found
+        if name in library.IN_PLACE or library.works_in_place(name):
+            return self.items(itself) | {Thing(Kind.FUNCTION, path=name, target=itself)}
+        return self.items(itself)
 
     def members(self, thing: Thing, name: str) -> Iterator[Value]:
         """What the classes of a thing define under a name, with methods bound to it."""
-        for member in self.inherited(thing.classes, name):
+        is_class = thing.kind is Kind.CLASS
+        classes = frozenset([thing]) if is_class else thing.classes
+        for member in self.inherited(classes, name):
             decorators = {ast.unparse(d) for d in getattr(member.code, "decorator_list", [])}
-            if member.code is None or "staticmethod" in decorators:
+            if "classmethod" in decorators:
+                yield self.bound(member, classes)
+            elif member.code is None or is_class or "staticmethod" in decorators:
                 yield frozenset([member])
-            elif "classmethod" in decorators and thing.kind is not Kind.CLASS:
-                yield self.bound(member, thing.classes)
-            elif "classmethod" in decorators or thing.kind is not Kind.CLASS:
-                yield self.bound(member, frozenset([thing]))
             else:
-                yield frozenset([member])
+                yield self.bound(member, frozenset([thing]))
 
     def bound(self, method: Thing, owner: Value) -> Value:
         assert method.code

@@ -41,7 +41,7 @@ class Thing:
     kind: Kind
     parts: dict[str, "Value"] = field(default_factory=dict)
     writer: Step | None = None  # the last step to change it, which needs the ones before
-    path: str = ""  # of a library thing
+    path: str = ""  # of a library thing, or the name of a method such as `a.append`
     code: Function | None = None
     scope: "Scope | None" = None  # where a function was defined, or a module's own names
     classes: "Value" = frozenset()  # an instance's class, or a class's bases
@@ -89,14 +89,16 @@ class Binding:
     step: Step
     value: Value
     blank: bool = False  # a starter's placeholder, or something else that is no attempt
-    constant: bool = False
+    # The last binding that used nothing of the learner's. It stands in if a later one raises.
+    spare: "Binding | None" = None
     imports: frozenset[str] = frozenset()  # the imports that are sure to have bound it
 
     def either(self, other: "Binding | None") -> "Binding":
         if other is None or other is self:
             return self
         step, value = Step({self.step, other.step}), self.value | other.value
-        return Binding(step, value, self.blank and other.blank, False, self.imports & other.imports)
+        blank, spare = self.blank and other.blank, self.spare or other.spare
+        return Binding(step, value, blank, spare, self.imports & other.imports)
 
 
 @dataclass(eq=False)

@@ -68,7 +68,8 @@ def _collect(node: ast.AST, names: Names) -> None:
             names.imports.append(node)
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
             inner = names_in(node)
-            names.used |= inner.free
+            imported = {bound_name(alias) for each in inner.imports for alias in each.names}
+            names.used |= inner.free | {path for path in inner.used if path[0] in imported}
             names.imports += inner.imports
             children = [*defaults(node), *getattr(node, "decorator_list", [])]
         case ast.ClassDef():

@@ -45,6 +45,7 @@ class Source:
 
     name: str
     statements: list[Parsed | Broken] = field(default_factory=list)
+    problem: Message | None = None  # why none of it could be read
 
 
 def place(file: str, cell: int | None, line: int) -> Message:
@@ -57,24 +58,24 @@ def parse(document: Document) -> Source:
     source = Source(document.name)
     for cell in document.cells:
         magic = magics.cell_magic(cell.text)
-        if cell.number is None or not magic or magic[0] in magics.TRANSPARENT:
+        if not magic or magic[0] in magics.TRANSPARENT:
             source.statements += _parse_cell(document.name, cell)
     return source
 
 
 def _parse_cell(file: str, cell: Cell) -> list[Parsed | Broken]:
     try:
-        return [*_parse(cell.text, 0, cell.number)]
+        return [*_parse(cell.text, cell.offset, cell.number)]
     except SyntaxError:
         lines = list(magics.plain_lines(cell.text))
     try:
-        return [*_parse("".join(lines), 0, cell.number)]
+        return [*_parse("".join(lines), cell.offset, cell.number)]
     except SyntaxError:
         if CONFLICT_MARK.search(cell.text):
             raise Unusable(say("intake.merge", file=file)) from None
     tentative = cell.number is not None and not DEFINITION.search(cell.text)
     statements: list[Parsed | Broken] = []
-    offset = 0
+    offset = cell.offset
     for block in _blocks(lines):
         try:
             parsed = _parse(block, offset, cell.number)

@@ -24,6 +24,8 @@ def program(steps: set[Step], main: Module) -> Program:
     statements = {step.statement for step in steps}
     modules = sorted({step.module for step in steps if step.module}, key=lambda m: m.name)
     for module in modules:
+        if module.source.problem:
+            return Program(problem=module.source.problem)
         for statement in module.source.statements:
             if isinstance(statement, Broken) and statement in statements:
                 return Program(problem=statement.problem)

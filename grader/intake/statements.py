@@ -118,9 +118,6 @@ class Statements(Expressions):
                 return
             else:
                 binding = replace(binding, blank=True)
-        if before and before.constant and isinstance(node, ast.Name) and not binding.constant:
-            # If this statement raises, as `int(input())` will, the constant still stands.
-            binding = replace(binding, step=Step({binding.step, before.step}))
         scope.names[name] = binding
 
     def _is_callable(self, value: Value, node: ast.AST | None, before: Binding | None) -> bool:
@@ -137,9 +134,8 @@ class Statements(Expressions):
 
     def _assign_from(self, target: ast.expr, source: ast.expr, scope: Scope) -> None:
         match target, source:
-            case ast.Name(), ast.Constant():
-                binding = Binding(self.step, frozenset(), source.value is None, constant=True)
-                self.bind(target.id, binding, scope, target)
+            case ast.Name(), _ if scope.parent is None:
+                self._assign_global(target, source, scope)
             case ast.Tuple(elts=targets), ast.Tuple(elts=sources) if len(targets) == len(
                 sources
             ) and not any(isinstance(each, ast.Starred) for each in targets + sources):
@@ -148,6 +144,18 @@ class Statements(Expressions):
                     self.assign(each, value, scope)
             case _:
                 self.assign(target, self.value(source, scope), scope)
+
+    def _assign_global(self, target: ast.Name, source: ast.expr, scope: Scope) -> None:
+        is_none = isinstance(source, ast.Constant) and source.value is None
+        binding = Binding(self.step, self.value(source, scope), is_none)
+        names = [node.id for node in ast.walk(source) if isinstance(node, ast.Name)]
+        before = scope.names.get(target.id)
+        spare = before.spare if before and names else None
+        if spare and target.id not in self.graded:
+            binding = replace(binding.either(spare), spare=spare)
+        if all(of_kind(self.look_up(name, scope), Kind.LIBRARY) for name in names):
+            binding = replace(binding, spare=binding)
+        self.bind(target.id, binding, scope, target)
 
     def _define(
         self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, made: Value, scope: Scope
@@ -188,7 +196,7 @@ class Statements(Expressions):
             if isinstance(node, ast.While):
                 self.value(node.test, scope)
             else:
-                self.assign(node.target, self.iterate(self.value(node.iter, scope)), scope)
+                self.assign(node.target, self.iterate(self.value(node.iter, scope), node), scope)
             for inner in node.body:
                 scope.branch(partial(self.run_block, [inner], scope, step), *cut_short)
 
@@ -204,6 +212,7 @@ class Statements(Expressions):
     def _with(self, node: ast.With | ast.AsyncWith, scope: Scope) -> None:
         for item in node.items:
             value = self.value(item.context_expr, scope)
+            value |= self.call_special(value, "enter exit", frozenset(), node)
             if item.optional_vars:
                 self.assign(item.optional_vars, value | self.items(value), scope)
         self.run_block(node.body, scope, self.step)

@@ -28,6 +28,18 @@ class Tracer(Statements):
     def is_attempted(self, name: str) -> bool:
         return name in self.main.names and not self.main.names[name].blank
 
+    def lender(self, name: str) -> str | None:
+        """The helper file whose definition of a name this file merely imports."""
+        own = self.main.names[name]
+        for scope in self.helper_scopes:
+            if name in scope.names and scope.names[name].value == own.value:
+                return scope.module.source.name
+        return None
+
+    @property
+    def helper_scopes(self) -> list[Scope]:
+        return [helper.scope for helper in self.helpers.values() if helper and helper.scope]
+
     def steps_behind(self, name: str) -> set[Step]:
         """Every step that must run for a name to be, and to behave, as it does after them all."""
         self.enter(Step())
@@ -43,6 +55,8 @@ class Tracer(Statements):
         return found
 
     def _run_module(self, scope: Scope) -> None:
+        if scope.module.source.problem:
+            scope.module.wildcards.append((Step(module=scope.module), False))
         for statement in scope.module.source.statements:
             if isinstance(statement, Broken):
                 self._bind_broken(statement, scope)
