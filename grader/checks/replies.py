@@ -51,7 +51,7 @@ def fits(value: Any, form: Any) -> bool:
 
 def raised(name: str, error: dict[str, Any], place: Message | None) -> Failed:
     """The failure for an exception in the learner's code."""
-    kind, text = error["type"], error["text"]
+    kind, text = error["type"], error["text"].rstrip(". \n")
     if kind == "Refused":
         return Failed(refused_import(error["name"]), place=place)
     advice = likely_cause(

@@ -16,7 +16,7 @@ from grader.checks.trials import Outcome, Training
 from grader.exercise import Exercise
 from grader.messages import say
 from grader.results import Plot
-from rnnlab.series import DAY, NOISE, WEEK
+from rnnlab.series import DAY, NOISE
 
 EXERCISE = Exercise(
     "quantiles", 4, ("pinball_loss", "coverage", "train_quantiles"), "QUANTILES_CONCLUSION"
@@ -97,7 +97,7 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
         narrow_band=metrics["coverage"] < COVERAGE.low,
         wide_band=metrics["coverage"] > COVERAGE.high,
     )
-    midnights = slice(0, WEEK, DAY)
+    midnights = slice(0, 3 * DAY, DAY)  # on a longer plot the band is too thin to see
     return Outcome(metrics, advice, Plot.of(*(a[midnights] for a in (truth, median, low, high))))
 
 
