@@ -17,7 +17,7 @@ extra:
     - lessons: [lessons/*]
     - exercises: [exercises/*]
     - solutions: [solutions/*]
-    - manual: [glossary.md, learners.md, instructors.md, confinement.md, "*"]
+    - manual: [glossary.md, learners.md, own-series.md, instructors.md, confinement.md, "*"]
 
 validation:
   absolute_links: warn

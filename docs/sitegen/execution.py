@@ -11,10 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import psutil
 from nbformat import NotebookNode
 
 import rnnlab
+from grader.defaults import cores
 from sitegen import kernel
 from sitegen.cache import digest, file_digests, remember
 from sitegen.course import ORIGINAL, Course, Fault, Source, code_cells, excerpt, has_tag
@@ -49,7 +49,7 @@ def execute(course: Course, jobs: list[Job]) -> dict[Source, Run]:
     code = [step.code[ORIGINAL] for job in jobs for step in job.steps]
     warm_up(torch=any("torch" in imports(text) for text in code))
     runner = Runner(course)
-    with ThreadPoolExecutor(usable_cores()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         # The long notebooks come late in the course. Starting with them keeps every core busy.
         futures = {pool.submit(runner.result, job): job.source for job in reversed(jobs)}
         runs = {}
@@ -90,7 +90,7 @@ class Runner:
         ]
         data = {name: value for name, value in self.rnnlab.items() if not name.endswith(".py")}
         key = digest(code, data, self.machinery, platform.python_version(), platform.machine())
-        path = self.folder / f"{job.source.stem}-{key}.gz"
+        path = self.folder / f"{key}.gz"
         return remember(path, lambda: self.run(job), self.is_fresh)["cells"] if steps else []
 
     def is_fresh(self, entry: dict[str, Any]) -> bool:
@@ -119,11 +119,6 @@ class Runner:
             "rnnlab": {k: v for k, v in self.rnnlab.items() if module_name(k) in modules},
             "libraries": {name: self.version(name) for name in sorted(libraries)},
         }
-
-
-def usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
 
 
 def module_name(file: str) -> str:

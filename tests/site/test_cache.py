@@ -76,9 +76,9 @@ def test_a_cached_build_equals_a_cold_one(tiny):
 def test_a_damaged_entry_is_rebuilt(tiny, damage):
     before = tiny.snapshot()
     for entry in tiny.root.glob(".cache/site/*/*.gz"):
-        if entry.name.startswith("02") or entry.parent.name == "cells":
+        if entry.parent.name in ("runs", "cells"):
             entry.write_bytes(damage(entry.read_bytes()))
-    assert tiny.build() == ["02-second"]
+    assert tiny.build() == ["01-first", "02-second"]
     assert tiny.snapshot() == before
 
 
@@ -92,7 +92,7 @@ while not pathlib.Path({str(go)!r}).exists():
     time.sleep(0.05)
 """
     tiny.write_lesson("02-second", SECOND + wait)
-    tiny.write_lesson("03-third", SECOND)
+    tiny.write_lesson("03-third", SECOND.replace("7", "8"))
     before = tiny.snapshot()
     command = [sys.executable, "-m", "sitegen", "build"]
     with subprocess.Popen(command, cwd=tiny.root, stderr=subprocess.PIPE, text=True) as build:

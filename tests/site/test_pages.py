@@ -24,7 +24,7 @@ def test_shared_cells_run_once_and_translated_cells_once_for_each_language(built
 
 
 def test_a_page_shows_code_values_and_maths_but_no_hidden_cell(built):
-    assert "42" in built.page("lessons/02-second").select_one(".output").text
+    assert built.page("lessons/02-second").select_one(".output").text.strip() == "42"
     assert "# por modelo" in built.text("es/lessons/01-first")
     assert "assert" not in built.text("lessons/01-first")
     formulas = built.page("lessons/01-first").select("math")
@@ -49,6 +49,22 @@ def test_a_new_lesson_joins_the_menu_and_the_home_page_and_its_output_stays_text
     assert tiny.page("es").article.select_one('a[href="lessons/03-third/"]')
     assert "<script>$x$" in tiny.text("lessons/03-third")
     assert "print" not in tiny.text("lessons/03-third")
+
+
+def test_outputs_keep_their_order_and_a_semicolon_silences_the_last(tiny):
+    cell = """
+# %%
+from IPython.display import HTML, display
+print("a")
+display(HTML("<b>b</b>"))
+print("c")
+"d";
+"""
+    tiny.write_lesson("02-second", SECOND + cell)
+    tiny.build("02-second")
+    outputs = tiny.page("lessons/02-second").select(".output")
+    assert [output.text.strip() for output in outputs] == ["42", "a", "b", "c"]
+    assert outputs[2].b
 
 
 def test_a_number_is_quoted_as_it_stood_at_that_point(tiny):

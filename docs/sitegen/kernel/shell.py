@@ -28,11 +28,12 @@ class _LastValue(DisplayHook):
 
 class Shell(InteractiveShell):
     def __init__(self, ipython_dir: str) -> None:
-        config = Config(
-            HistoryManager={"enabled": False},
-            InteractiveShell={"displayhook_class": _LastValue, "display_pub_class": _Publisher},
+        super().__init__(
+            ipython_dir=ipython_dir,
+            config=Config(HistoryManager={"enabled": False}),
+            displayhook_class=_LastValue,
+            display_pub_class=_Publisher,
         )
-        super().__init__(ipython_dir=ipython_dir, config=config)
         self.outputs: list[dict[str, Any]] = []
         self.printed = io.StringIO()
         formatters: Any = self.display_formatter
