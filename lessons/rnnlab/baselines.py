@@ -7,6 +7,8 @@ from rnnlab.series import DAY, WEEK, is_weekend
 
 def seasonal_naive(values: np.ndarray, hours: np.ndarray) -> np.ndarray:
     """For each of `hours`, the value at the same hour of the week before."""
+    if np.any(hours < WEEK):  # a negative index would read the end of the series
+        raise ValueError("Each hour needs a week of history before it.")
     return values[hours - WEEK]
 
 

@@ -11,6 +11,8 @@ WINDOW = 48
 
 def windows_before(values: np.ndarray, origins: np.ndarray, window: int = WINDOW) -> Tensor:
     """The input for forecasting each hour in `origins`: (len(origins), window, 5)."""
+    if np.any(origins < window):  # a negative index would read the end of the series
+        raise ValueError(f"Each origin needs {window} hours of history before it.")
     past = origins[:, None] + np.arange(-window, 0)  # (origins, window)
     # The calendar runs one hour ahead of the demand, because it is known in advance.
     steps = np.concatenate([values[past][..., None], calendar(past + 1)], axis=-1)
