@@ -1,0 +1,359 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 3. Measuring memory
+#
+# The LSTM is famous for its long memory. How long? Ten steps? A thousand? In this
+# lesson we stop taking it on trust and measure it. The first result may surprise you.
+#
+# By the end you will be able to:
+#
+# - measure how much a network's last state depends on each earlier input;
+# - explain why a new LSTM forgets about as fast as a plain RNN;
+# - lengthen its memory by changing one number;
+# - say what training does to that memory.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import torch
+
+from rnnlab.explore import Frame, Line, Slider, explore
+from rnnlab.forecasting import predict
+from rnnlab.metrics import rmse
+from rnnlab.models import LAYERS, Forecaster
+from rnnlab.plots import COLOURS, use_style
+from rnnlab.series import TRAIN_HOURS, Scaler, demand
+from rnnlab.training import fit
+from rnnlab.windows import training_set, windows_before
+
+torch.set_num_threads(1)
+use_style()
+
+# %% [markdown]
+# ## What does it mean to remember?
+#
+# A network remembers an input if changing that input would change its state now. That
+# suggests an experiment. Let an LSTM read 100 steps of noise, add 1 to one of the
+# inputs, and see how far the last state moves. To have a single number to watch, we add
+# up the state's 32 units.
+#
+# We start with *untrained* networks. They are not a toy case: every training starts
+# from one, and it can only follow the gradients that it finds there.
+
+# %%
+torch.manual_seed(0)
+lstm = LAYERS["lstm"](1, 32, batch_first=True)  # nn.LSTM
+noise = torch.randn(1, 100, 1)  # (batch, steps, inputs)
+
+moved = {}
+for back in (0, 10, 50):
+    nudged = noise.clone()
+    nudged[0, -1 - back] += 1
+    change = lstm(nudged)[0][0, -1] - lstm(noise)[0][0, -1]  # (32,)
+    moved[back] = abs(change.sum().item())
+    print(f"{back:2} {moved[back]:.0e}")
+
+# %% tags=["hide"]
+assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
+
+# %% [markdown]
+# A nudge to the newest input moves the state by {{moved[0]:.2f}}. Ten steps back the
+# effect is much smaller, and fifty steps back our instrument fails. A `float32` holds
+# about seven digits, and the difference that we want is lost in the rounding. Besides,
+# this method needs a run for every step.
+#
+# There is a better instrument. *How much does the output move when I nudge this input?*
+# is the definition of a derivative, and autograd finds it for all 100 inputs in one
+# backward pass, with no nearly equal numbers to subtract. We will call its size the
+# **sensitivity**:
+#
+# $$
+# s_t = \left| \frac{\partial}{\partial x_t} \sum_{j=1}^{32} h_{T,j} \right|
+# $$
+#
+# Here $T$ is the last step and $j$ runs over the units. This is the gradient of their
+# *sum*. It is not the norm of the Jacobian, which would take a backward pass for each
+# unit; in a sum, units can cancel, so expect jagged curves.
+
+
+# %%
+def sensitivity(layer, x):
+    x = x.clone().requires_grad_()  # (batch, steps, inputs)
+    states, _ = layer(x)  # (batch, steps, 32)
+    (gradient,) = torch.autograd.grad(states[:, -1].sum(), x)
+    by_step = gradient[:, :, 0].abs().mean(dim=0)  # (steps,), for input 0
+    return by_step.numpy()[::-1]  # newest first: [k] is k steps back
+
+
+# %% [markdown]
+# One network could be a fluke, so each curve will be the mean of five, with their own
+# weights and their own noise. `build` is any function that makes a layer.
+
+
+# %%
+def new_layer(kind):
+    return LAYERS[kind](1, 32, batch_first=True)
+
+
+def memory_curve(build, *arguments):
+    curves = []
+    for seed in range(5):
+        torch.manual_seed(seed)
+        curves.append(sensitivity(build(*arguments), torch.randn(1, 100, 1)))
+    return np.mean(curves, axis=0)  # (100,)
+
+
+fresh = {key: memory_curve(new_layer, key) for key in LAYERS}
+
+# %% alt="Sensitivity against steps back, on a log scale, for an untrained RNN, LSTM and GRU. All three fall along nearly the same straight line, by about twenty powers of ten."
+for name, curve in fresh.items():
+    plt.semilogy(curve, color=COLOURS[name], label=name.upper())
+plt.xlabel("steps back")
+plt.ylabel("sensitivity")
+plt.legend()
+plt.show()
+
+# %% tags=["hide"]
+at_50 = {key: float(fresh[key][50]) for key in fresh}
+kept = {key: float((fresh[key][50] / fresh[key][0]) ** (1 / 50)) for key in fresh}
+assert all(0.55 < share < 0.7 for share in kept.values())
+assert all(1e-26 < fresh[key][-1] / fresh[key][0] < 1e-16 for key in fresh)
+
+# %% [markdown]
+# Mind the vertical axis: it counts powers of ten. A straight line on such a plot means
+# that the same fraction is lost at every step. This is lesson 1's vanishing gradient,
+# caught in the act.
+#
+# And the LSTM is no better! Each step back keeps about {{kept[rnn]:.0%}} of the
+# sensitivity in the RNN, and {{kept[lstm]:.0%}} in the LSTM. Fifty steps back they are
+# down to {{at_50[rnn]:.0e}} and {{at_50[lstm]:.0e}}. Where is the famous memory?
+#
+# ## A gate has to be open
+#
+# The additive path multiplies the cell state by the forget gate at every step. In a new
+# network the weights are small, so that gate is close to $\sigma(b_f)$. Let us look at
+# $b_f$.
+#
+# PyTorch stacks the four gates in the order input, forget, candidate, output. With $H$
+# units, the forget gate has rows `H:2H`, which for us is `32:64`. And as in lesson 1,
+# there are two bias vectors, which add.
+
+# %%
+forget_bias = (lstm.bias_ih_l0 + lstm.bias_hh_l0)[32:64].detach()  # (32,)
+print(forget_bias[:6].numpy().round(2))
+print(forget_bias[:6].sigmoid().numpy().round(2))
+
+# %% tags=["hide"]
+mean_gate = forget_bias.sigmoid().mean().item()
+assert abs(mean_gate - 0.5) < 0.03
+assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
+
+# %% [markdown]
+# The first row shows six of the biases, and the second the gates that they give. The
+# biases are not zero, as is often said, but they are near it: PyTorch draws each vector
+# uniformly within $\pm 1/\sqrt{H}$. So the average gate stands at {{mean_gate:.2f}},
+# and the cell state is **halved at every step**. (The curve falls a little more slowly
+# than that, because some signal also travels through the hidden state.)
+#
+# The road is there, but the barrier is half down. The remedy is to start with a
+# positive forget bias, as Gers and colleagues (2000) did and Jozefowicz and colleagues
+# (2015) confirmed. At a bias of 3 the gate is $\sigma(3) \approx 0.95$.
+#
+# In a GRU the same rows belong to the update gate, which also decides how much is kept,
+# so one function serves both. Each of the two vectors gets *half* of the bias: write 3
+# into both, and you have asked for 6.
+
+
+# %%
+def opened_layer(kind, bias):
+    layer = new_layer(kind)
+    with torch.no_grad():
+        layer.bias_ih_l0[32:64] = layer.bias_hh_l0[32:64] = bias / 2
+    return layer
+
+
+biases = [0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5]
+opened = {"lstm": {}, "gru": {}}
+for kind in opened:
+    opened[kind] = {b: memory_curve(opened_layer, kind, b) for b in biases}
+
+# %% [markdown]
+# The figure starts at a bias of 1. On the course's site it has a slider: before you
+# move it, guess what bias it takes to make the curves nearly level.
+
+
+# %% alt="Sensitivity against steps back for a chosen gate bias. As the bias rises from 0 to 5, the LSTM's and GRU's curves swing up from the RNN's steep line until they are nearly level."
+def frame(bias):
+    shown = {"rnn": fresh["rnn"]} | {key: opened[key][bias] for key in opened}
+    lines = [Line(key.upper(), shown[key], COLOURS[key]) for key in shown]
+    gate, far = 1 / (1 + np.exp(-bias)), shown["lstm"][50]
+    caption = f"Gate: {gate:.2f}. LSTM, 50 steps back: {far:.0e}"
+    return Frame(np.arange(100), lines, caption=caption)
+
+
+slider = Slider("Gate bias", biases, start=1)
+explore(frame, slider, xlabel="steps back", ylabel="sensitivity", log=True)
+
+# %% [markdown]
+# Here is a cut through those curves, fifty steps back.
+
+# %%
+print(f"{'bias':>5} {'LSTM':>9} {'GRU':>9}")
+for setting in (0, 1, 3, 5):
+    cut = [opened[key][setting][50] for key in opened]
+    print(f"{setting:5} {cut[0]:9.1e} {cut[1]:9.1e}")
+
+# %% tags=["hide"]
+far_back = {bias: float(opened["lstm"][bias][50]) for bias in (0, 1, 3)}
+powers = float(np.log10(far_back[3] / far_back[0]))
+assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
+assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
+assert opened["gru"][5][0] < opened["gru"][0][0] / 10
+assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
+
+# %% [markdown]
+# One number takes the LSTM from {{far_back[0]:.0e}} to {{far_back[1]:.0e}} at a bias of
+# 1, and to {{far_back[3]:.0e}} at a bias of 3: about {{powers:.0f}} powers of ten. The
+# GRU responds in the same way. The plain RNN has no such control, and *that* is the
+# real difference between them.
+#
+# Memory has a price, though. At a high bias, the left end of the GRU's curve sinks: a
+# gate that keeps 99% of the old state lets in only 1% of the new input. And a level
+# curve means that a hundred steps ago counts as much as a moment ago, which is not what
+# every task wants.
+#
+# ## After training
+#
+# So far we have measured where training starts. Where does it end? Take lesson 2's
+# forecasters, with PyTorch's default biases, and measure each one before and after it
+# learns. The input is now the 48-hour windows of the test days, and the sensitivity is
+# to their demand.
+
+# %%
+values = demand()
+scaler = Scaler.fit(values[:TRAIN_HOURS])
+scaled = scaler.standardise(values)
+x, y = training_set(scaled[:TRAIN_HOURS])  # (2352, 48, 5), (2352,)
+test = np.arange(TRAIN_HOURS, len(values))
+x_test = windows_before(scaled, test)  # (480, 48, 5)
+
+# %% [markdown]
+# Five seeds again, for each of the two networks.
+
+# %%
+before, after, trained = ({"rnn": [], "lstm": []} for _ in range(3))
+for kind in trained:
+    for seed in range(5):
+        torch.manual_seed(seed)
+        model = Forecaster(kind)
+        before[kind].append(sensitivity(model.recurrent, x_test))
+        fit(model, x, y)
+        after[kind].append(sensitivity(model.recurrent, x_test))
+        trained[kind].append(model)
+
+# %% alt="Sensitivity against hours back for five RNNs and five LSTMs, dashed before training and solid after. Training lifts the curves by several powers of ten, but they still fall steadily. The RNNs fan out; the LSTMs stay together."
+_, panels = plt.subplots(1, 2, sharey=True)
+for ax, name in zip(panels, trained, strict=True):
+    style = {"color": COLOURS[name], "linewidth": 1}
+    solid = ax.semilogy(np.transpose(after[name]), **style)
+    dashed = ax.semilogy(np.transpose(before[name]), "--", alpha=0.6, **style)
+    ax.set(title=name.upper(), xlabel="hours back", xticks=[0, 24, 48])
+panels[0].set_ylabel("sensitivity")
+panels[1].legend([solid[0], dashed[0]], ["after", "before"], loc="lower left")
+plt.show()
+
+# %% tags=["hide"]
+day_back = {
+    key: [float(np.median(stage[key], axis=0)[24]) for stage in (before, after)] for key in trained
+}
+faded = {key: float(np.median([s[0] / s[24] for s in after[key]])) for key in trained}
+fan = {key: np.ptp(np.log10(np.array(after[key])[:, -1])) for key in trained}
+assert all(end > 50 * start for start, end in day_back.values())
+assert faded["lstm"] > 30 and faded["rnn"] > 5
+assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["lstm"]
+
+# %% [markdown]
+# Training stretches the memory. A day back, the median LSTM's sensitivity rises from
+# {{day_back[lstm][0]:.0e}} to {{day_back[lstm][1]:.0e}}. The plain RNN's rises too,
+# from {{day_back[rnn][0]:.0e}} to {{day_back[rnn][1]:.0e}}, although how far depends
+# much more on the seed. So the LSTM did not win lesson 2 by seeing further back.
+#
+# Even so, the curves still fall. A typical trained LSTM is about {{faded[lstm]:.0f}}
+# times more sensitive to the last hour than to the same hour yesterday. If that is
+# right, we should be able to throw away the older half of each window and hardly
+# notice. Let us try: a recurrent network takes any length, so there is nothing to
+# retrain.
+
+# %%
+lstm_rmse = {}
+for hours in (48, 24, 12, 3):
+    forecasts = [predict(net, x_test[:, -hours:]) for net in trained["lstm"]]
+    scores = [rmse(scaler.restore(one), values[test]) for one in forecasts]
+    lstm_rmse[hours] = float(np.mean(scores))
+    print(f"{hours:2} h  RMSE {lstm_rmse[hours]:.2f}")
+
+# %% tags=["hide"]
+assert abs(lstm_rmse[24] - lstm_rmse[48]) < 0.02
+assert lstm_rmse[3] > lstm_rmse[48] + 0.5
+
+# %% [markdown]
+# The curves told the truth. With 24 hours the LSTMs score {{lstm_rmse[24]:.2f}},
+# against {{lstm_rmse[48]:.2f}} with all 48. They do use the recent past: cut them to 3
+# hours and the error is {{lstm_rmse[3]:.2f}}. But the calendar already tells them what
+# day it is, so nothing in this task pushed them to look further. **The window is what a
+# network may remember, not what it does.**
+#
+# ## Summary
+#
+# - **Sensitivity**, the gradient of the last state with respect to each input, measures
+#   memory in one backward pass.
+# - A new LSTM or GRU forgets about as fast as a plain RNN, because its gates start half
+#   shut.
+# - A positive **gate bias** opens them. A plain RNN has no such control.
+# - Training lengthened the memory of our forecasters, yet they still rely on the last
+#   few hours.
+#
+# ## Check yourself
+#
+# <details markdown="1"><summary>A forget gate stays at 0.95. After how many steps has half of a memory gone?</summary>
+#
+# Solve $0.95^k = 0.5$, which gives $k$ between 13 and 14. A handy rule is that a gate
+# $f$ remembers for about $1/(1-f)$ steps: 2 steps at 0.5, and 20 at 0.95.
+#
+# </details>
+#
+# <details markdown="1"><summary>Why does a tiny sensitivity hurt learning, and not just remembering?</summary>
+#
+# The gradient that would teach the weights to store an early input travels back along
+# the same path, and shrinks by the same factor. The network does not remember, so it
+# gets almost no signal that remembering would pay.
+#
+# </details>
+#
+# <details markdown="1"><summary>Does a high sensitivity prove that a network uses an input well?</summary>
+#
+# No. Our untrained networks with open gates were sensitive to pure noise, and had
+# learned nothing. Sensitivity shows that a path is open. Only a score on a task shows
+# that something useful travels along it.
+#
+# </details>
+#
+# <details markdown="1"><summary>You copy the rows 32:64 into an LSTM with 64 units. What have you changed?</summary>
+#
+# Half of the *input* gate, which now fills rows `0:64`. The forget gate has moved to
+# `64:128` and is untouched. No error is raised, so work the rows out from the layer's
+# size.
+#
+# </details>
+#
+# **Your turn.** An open path is a promise; two exercises test it. In
+# [memory](../exercises/memory.md) you find the length at which learning stops. In
+# [forget-bias](../exercises/forget-bias.md) you find out whether an open gate improves
+# a forecast. Then [lesson 4](04-tomorrow.md) forecasts a whole day at once.

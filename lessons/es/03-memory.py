@@ -1,0 +1,367 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 3. Medir la memoria
+#
+# La LSTM tiene fama de recordar durante mucho tiempo. Pero ¿cuánto? ¿Diez pasos? ¿Mil?
+# En esta lección dejaremos de creerlo de oídas y lo mediremos. Puede que el primer
+# resultado te sorprenda.
+#
+# Al terminar sabrás:
+#
+# - medir cuánto depende el último estado de una red de cada entrada anterior;
+# - explicar por qué una LSTM recién creada olvida casi tan rápido como una RNN simple;
+# - alargar su memoria cambiando un solo número;
+# - decir qué efecto tiene el entrenamiento sobre esa memoria.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import torch
+
+from rnnlab.explore import Frame, Line, Slider, explore
+from rnnlab.forecasting import predict
+from rnnlab.metrics import rmse
+from rnnlab.models import LAYERS, Forecaster
+from rnnlab.plots import COLOURS, use_style
+from rnnlab.series import TRAIN_HOURS, Scaler, demand
+from rnnlab.training import fit
+from rnnlab.windows import training_set, windows_before
+
+torch.set_num_threads(1)
+use_style()
+
+# %% [markdown]
+# ## ¿Qué significa recordar?
+#
+# Una red recuerda una entrada si, al cambiar esa entrada, cambia su estado actual. De
+# ahí sale un experimento: una LSTM lee 100 pasos de ruido, sumamos 1 a una de las
+# entradas y miramos cuánto se mueve el último estado. Para vigilar un único número,
+# sumamos sus 32 unidades.
+#
+# Empezaremos con redes *sin entrenar*. No es un capricho: todo entrenamiento parte de
+# una, y solo puede seguir los gradientes que encuentre en ella.
+
+# %%
+torch.manual_seed(0)
+lstm = LAYERS["lstm"](1, 32, batch_first=True)  # nn.LSTM
+noise = torch.randn(1, 100, 1)  # (lote, pasos, entradas)
+
+moved = {}
+for back in (0, 10, 50):
+    nudged = noise.clone()
+    nudged[0, -1 - back] += 1
+    change = lstm(nudged)[0][0, -1] - lstm(noise)[0][0, -1]  # (32,)
+    moved[back] = abs(change.sum().item())
+    print(f"{back:2} {moved[back]:.0e}")
+
+# %% tags=["hide"]
+assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
+
+# %% [markdown]
+# Un empujón a la entrada más reciente mueve el estado en {{moved[0]:.2f}}. Diez pasos
+# atrás el efecto es mucho menor, y a cincuenta pasos nuestro instrumento ya no sirve:
+# un `float32` guarda unas siete cifras, y la diferencia que buscamos se pierde en el
+# redondeo. Además, este método exige una ejecución por cada paso.
+#
+# Hay un instrumento mejor. *Cuánto se mueve la salida si empujo un poco esta entrada*
+# es la definición de derivada, y autograd la calcula para las 100 entradas en una sola
+# pasada hacia atrás, sin restar números casi iguales. A su tamaño lo llamaremos
+# **sensibilidad**:
+#
+# $$
+# s_t = \left| \frac{\partial}{\partial x_t} \sum_{j=1}^{32} h_{T,j} \right|
+# $$
+#
+# $T$ es el último paso y $j$ recorre las unidades. Se trata del gradiente de su *suma*,
+# no de la norma del jacobiano, que pediría una pasada hacia atrás por unidad. En una
+# suma unas unidades pueden cancelar a otras, así que las curvas saldrán algo dentadas.
+
+
+# %%
+def sensitivity(layer, x):
+    x = x.clone().requires_grad_()  # (lote, pasos, entradas)
+    states, _ = layer(x)  # (lote, pasos, 32)
+    (gradient,) = torch.autograd.grad(states[:, -1].sum(), x)
+    by_step = gradient[:, :, 0].abs().mean(dim=0)  # (pasos,), de la entrada 0
+    return by_step.numpy()[::-1]  # al revés: [k] es k pasos atrás
+
+
+# %% [markdown]
+# Una sola red podría ser una casualidad, así que cada curva será la media de cinco,
+# cada una con sus pesos y su ruido. `build` es cualquier función que cree una capa.
+
+
+# %%
+def new_layer(kind):
+    return LAYERS[kind](1, 32, batch_first=True)
+
+
+def memory_curve(build, *arguments):
+    curves = []
+    for seed in range(5):
+        torch.manual_seed(seed)
+        curves.append(sensitivity(build(*arguments), torch.randn(1, 100, 1)))
+    return np.mean(curves, axis=0)  # (100,)
+
+
+fresh = {key: memory_curve(new_layer, key) for key in LAYERS}
+
+# %% alt="Sensibilidad según los pasos hacia atrás, en escala logarítmica, de una RNN, una LSTM y una GRU sin entrenar. Las tres caen casi por la misma recta, unas veinte potencias de diez."
+for name, curve in fresh.items():
+    plt.semilogy(curve, color=COLOURS[name], label=name.upper())
+plt.xlabel("pasos hacia atrás")
+plt.ylabel("sensibilidad")
+plt.legend()
+plt.show()
+
+# %% tags=["hide"]
+at_50 = {key: float(fresh[key][50]) for key in fresh}
+kept = {key: float((fresh[key][50] / fresh[key][0]) ** (1 / 50)) for key in fresh}
+assert all(0.55 < share < 0.7 for share in kept.values())
+assert all(1e-26 < fresh[key][-1] / fresh[key][0] < 1e-16 for key in fresh)
+
+# %% [markdown]
+# Ojo con el eje vertical: cuenta potencias de diez. En un gráfico así, una recta
+# significa que en cada paso se pierde la misma fracción. Es el desvanecimiento del
+# gradiente de la lección 1, sorprendido en plena acción.
+#
+# ¡Y la LSTM no lo hace mejor! Con cada paso hacia atrás, la RNN conserva cerca del
+# {{kept[rnn]:.0%}} de la sensibilidad y la LSTM, cerca del {{kept[lstm]:.0%}}. A
+# cincuenta pasos han caído a {{at_50[rnn]:.0e}} y {{at_50[lstm]:.0e}}. ¿Dónde quedó la
+# famosa memoria?
+#
+# ## La compuerta tiene que estar abierta
+#
+# El camino aditivo multiplica el estado de celda por la compuerta de olvido en cada
+# paso. En una red nueva los pesos son pequeños, de modo que esa compuerta vale casi
+# $\sigma(b_f)$. Veamos cuánto vale $b_f$, el sesgo de la compuerta.
+#
+# PyTorch apila las cuatro compuertas en el orden entrada, olvido, candidato y salida.
+# Con $H$ unidades, a la de olvido le tocan las filas `H:2H`, que en nuestro caso son
+# `32:64`. Y, como en la lección 1, hay dos vectores de sesgo que se suman.
+
+# %%
+forget_bias = (lstm.bias_ih_l0 + lstm.bias_hh_l0)[32:64].detach()  # (32,)
+print(forget_bias[:6].numpy().round(2))
+print(forget_bias[:6].sigmoid().numpy().round(2))
+
+# %% tags=["hide"]
+mean_gate = forget_bias.sigmoid().mean().item()
+assert abs(mean_gate - 0.5) < 0.03
+assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
+
+# %% [markdown]
+# La primera fila muestra seis de esos sesgos y la segunda, las compuertas que resultan.
+# No valen cero, como suele decirse, aunque andan cerca: PyTorch sortea cada vector de
+# manera uniforme entre $\pm 1/\sqrt{H}$. La compuerta media queda en {{mean_gate:.2f}},
+# y el estado de celda **se reduce a la mitad en cada paso**. (La curva cae algo más
+# despacio porque parte de la señal viaja también por el estado oculto).
+#
+# El camino existe, pero la barrera está a medio bajar. El remedio es empezar con un
+# sesgo de olvido positivo, como hicieron Gers y colaboradores (2000) y confirmaron
+# Jozefowicz y colaboradores (2015). Con un sesgo de 3, la compuerta vale $\sigma(3)$,
+# cerca de 0,95.
+#
+# En una GRU esas mismas filas son las de la compuerta de actualización, que también
+# decide cuánto se conserva, así que una función sirve para las dos. Cada vector recibe
+# *la mitad* del sesgo: si escribes 3 en ambos, habrás pedido 6.
+
+
+# %%
+def opened_layer(kind, bias):
+    layer = new_layer(kind)
+    with torch.no_grad():
+        layer.bias_ih_l0[32:64] = layer.bias_hh_l0[32:64] = bias / 2
+    return layer
+
+
+biases = [0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5]
+opened = {"lstm": {}, "gru": {}}
+for kind in opened:
+    opened[kind] = {b: memory_curve(opened_layer, kind, b) for b in biases}
+
+# %% [markdown]
+# La figura parte de un sesgo de 1. En el sitio del curso tiene un control deslizante:
+# antes de moverlo, intenta adivinar qué sesgo hace falta para que las curvas queden
+# casi horizontales.
+
+
+# %% alt="Sensibilidad según los pasos hacia atrás para el sesgo de compuerta elegido. Al subir el sesgo de 0 a 5, las curvas de la LSTM y la GRU se separan de la pendiente de la RNN hasta quedar casi horizontales."
+def frame(bias):
+    shown = {"rnn": fresh["rnn"]} | {key: opened[key][bias] for key in opened}
+    lines = [Line(key.upper(), shown[key], COLOURS[key]) for key in shown]
+    gate, far = 1 / (1 + np.exp(-bias)), shown["lstm"][50]
+    caption = f"Compuerta: {gate:.2f}. LSTM, 50 pasos atrás: {far:.0e}"
+    return Frame(np.arange(100), lines, caption=caption)
+
+
+slider = Slider("Sesgo de la compuerta", biases, start=1)
+explore(frame, slider, xlabel="pasos hacia atrás", ylabel="sensibilidad", log=True)
+
+# %% [markdown]
+# Este es un corte de esas curvas a cincuenta pasos.
+
+# %%
+print(f"{'sesgo':>5} {'LSTM':>9} {'GRU':>9}")
+for setting in (0, 1, 3, 5):
+    cut = [opened[key][setting][50] for key in opened]
+    print(f"{setting:5} {cut[0]:9.1e} {cut[1]:9.1e}")
+
+# %% tags=["hide"]
+far_back = {bias: float(opened["lstm"][bias][50]) for bias in (0, 1, 3)}
+powers = float(np.log10(far_back[3] / far_back[0]))
+assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
+assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
+assert opened["gru"][5][0] < opened["gru"][0][0] / 10
+assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
+
+# %% [markdown]
+# Un solo número lleva a la LSTM de {{far_back[0]:.0e}} a {{far_back[1]:.0e}} con sesgo
+# 1, y a {{far_back[3]:.0e}} con sesgo 3: unas {{powers:.0f}} potencias de diez. La GRU
+# responde igual. La RNN simple no tiene ningún control parecido, y *esa* es la
+# verdadera diferencia entre ellas.
+#
+# Ahora bien, recordar tiene un precio. Con un sesgo alto, el extremo izquierdo de la
+# curva de la GRU se hunde: una compuerta que conserva el 99 % del estado anterior solo
+# deja entrar el 1 % de lo nuevo. Y una curva horizontal significa que lo ocurrido hace
+# cien pasos pesa tanto como lo de hace un instante, algo que no conviene a todas las
+# tareas.
+#
+# ## Después de entrenar
+#
+# Hasta aquí hemos medido el punto de partida del entrenamiento. ¿Y el de llegada?
+# Tomemos las redes de la lección 2, con los sesgos que trae PyTorch, y midamos cada una
+# antes y después de que aprenda. Ahora las entradas son las ventanas de 48 horas de los
+# días de prueba, y medimos la sensibilidad a su demanda.
+
+# %%
+values = demand()
+scaler = Scaler.fit(values[:TRAIN_HOURS])
+scaled = scaler.standardise(values)
+x, y = training_set(scaled[:TRAIN_HOURS])  # (2352, 48, 5), (2352,)
+test = np.arange(TRAIN_HOURS, len(values))
+x_test = windows_before(scaled, test)  # (480, 48, 5)
+
+# %% [markdown]
+# De nuevo, cinco semillas para cada una de las dos redes.
+
+# %%
+before, after, trained = ({"rnn": [], "lstm": []} for _ in range(3))
+for kind in trained:
+    for seed in range(5):
+        torch.manual_seed(seed)
+        model = Forecaster(kind)
+        before[kind].append(sensitivity(model.recurrent, x_test))
+        fit(model, x, y)
+        after[kind].append(sensitivity(model.recurrent, x_test))
+        trained[kind].append(model)
+
+# %% alt="Sensibilidad según las horas hacia atrás de cinco RNN y cinco LSTM, con línea discontinua antes de entrenar y continua después. El entrenamiento eleva las curvas varias potencias de diez, pero siguen cayendo. Las RNN se abren en abanico; las LSTM van juntas."
+_, panels = plt.subplots(1, 2, sharey=True)
+for ax, name in zip(panels, trained, strict=True):
+    style = {"color": COLOURS[name], "linewidth": 1}
+    solid = ax.semilogy(np.transpose(after[name]), **style)
+    dashed = ax.semilogy(np.transpose(before[name]), "--", alpha=0.6, **style)
+    ax.set(title=name.upper(), xlabel="horas hacia atrás", xticks=[0, 24, 48])
+panels[0].set_ylabel("sensibilidad")
+panels[1].legend([solid[0], dashed[0]], ["después", "antes"], loc="lower left")
+plt.show()
+
+# %% tags=["hide"]
+day_back = {
+    key: [float(np.median(stage[key], axis=0)[24]) for stage in (before, after)] for key in trained
+}
+faded = {key: float(np.median([s[0] / s[24] for s in after[key]])) for key in trained}
+fan = {key: np.ptp(np.log10(np.array(after[key])[:, -1])) for key in trained}
+assert all(end > 50 * start for start, end in day_back.values())
+assert faded["lstm"] > 30 and faded["rnn"] > 5
+assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["lstm"]
+
+# %% [markdown]
+# El entrenamiento estira la memoria. A un día de distancia, la sensibilidad mediana de
+# las LSTM sube de {{day_back[lstm][0]:.0e}} a {{day_back[lstm][1]:.0e}}. La de las RNN
+# simples también sube, de {{day_back[rnn][0]:.0e}} a {{day_back[rnn][1]:.0e}}, aunque
+# en su caso depende mucho más de la semilla. Así que la LSTM no ganó en la lección 2
+# por ver más lejos.
+#
+# Con todo, las curvas siguen cayendo. Una LSTM entrenada típica es unas
+# {{faded[lstm]:.0f}} veces más sensible a la última hora que a la misma hora de ayer.
+# Si eso es cierto, deberíamos poder descartar la mitad más antigua de cada ventana casi
+# sin notarlo. Probemos: una red recurrente admite cualquier longitud, así que no hay
+# que volver a entrenar.
+
+# %%
+lstm_rmse = {}
+for hours in (48, 24, 12, 3):
+    forecasts = [predict(net, x_test[:, -hours:]) for net in trained["lstm"]]
+    scores = [rmse(scaler.restore(one), values[test]) for one in forecasts]
+    lstm_rmse[hours] = float(np.mean(scores))
+    print(f"{hours:2} h  RMSE {lstm_rmse[hours]:.2f}")
+
+# %% tags=["hide"]
+assert abs(lstm_rmse[24] - lstm_rmse[48]) < 0.02
+assert lstm_rmse[3] > lstm_rmse[48] + 0.5
+
+# %% [markdown]
+# Las curvas decían la verdad. Con 24 horas, las LSTM obtienen {{lstm_rmse[24]:.2f}},
+# frente a {{lstm_rmse[48]:.2f}} con las 48. El pasado reciente sí lo usan: si les dejas
+# solo 3 horas, el error sube a {{lstm_rmse[3]:.2f}}. Pero el calendario ya les dice qué
+# día es, y nada en esta tarea las obligó a mirar más atrás. **La ventana es lo que una
+# red puede recordar, no lo que recuerda.**
+#
+# ## Resumen
+#
+# - La **sensibilidad**, el gradiente del último estado respecto de cada entrada, mide
+#   la memoria con una sola pasada hacia atrás.
+# - Una LSTM o una GRU recién creadas olvidan casi tan rápido como una RNN simple,
+#   porque sus compuertas nacen medio cerradas.
+# - Un **sesgo de compuerta** positivo las abre. La RNN simple no tiene ese control.
+# - El entrenamiento alargó la memoria de nuestras redes, pero siguen apoyándose en las
+#   últimas horas.
+#
+# ## Ponte a prueba
+#
+# <details markdown="1"><summary>Una compuerta de olvido se mantiene en 0,95. ¿En cuántos pasos se pierde la mitad de un recuerdo?</summary>
+#
+# Multiplica 0,95 por sí mismo hasta bajar de 0,5: hacen falta 14 pasos. Como regla
+# práctica, una compuerta $f$ recuerda durante unos $1/(1-f)$ pasos: 2 si vale 0,5 y 20
+# si vale 0,95.
+#
+# </details>
+#
+# <details markdown="1"><summary>¿Por qué una sensibilidad diminuta impide aprender, y no solo recordar?</summary>
+#
+# El gradiente que enseñaría a los pesos a guardar una entrada antigua regresa por el
+# mismo camino y se encoge en la misma proporción. Como la red no recuerda, casi no le
+# llega ninguna señal de que recordar le convendría.
+#
+# </details>
+#
+# <details markdown="1"><summary>¿Una sensibilidad alta demuestra que la red aprovecha bien una entrada?</summary>
+#
+# No. Nuestras redes con las compuertas abiertas eran sensibles a puro ruido y no habían
+# aprendido nada. La sensibilidad indica que el camino está abierto; solo el resultado
+# en una tarea dice si por él circula algo útil.
+#
+# </details>
+#
+# <details markdown="1"><summary>Usas las filas 32:64 en una LSTM de 64 unidades. ¿Qué has modificado?</summary>
+#
+# La mitad de la compuerta de *entrada*, que ahora ocupa las filas `0:64`. La de olvido
+# pasó a `64:128` y sigue intacta. No salta ningún error, así que calcula las filas a
+# partir del tamaño de la capa.
+#
+# </details>
+#
+# **Te toca.** Un camino abierto es solo una promesa, y hay dos ejercicios para ponerla
+# a prueba. En [el de la memoria](../exercises/memory.md) buscarás a partir de qué
+# longitud se deja de aprender. En [el del sesgo de olvido](../exercises/forget-bias.md)
+# averiguarás si abrir la compuerta mejora un pronóstico. Luego, en la
+# [lección 4](04-tomorrow.md), pronosticaremos un día entero de una vez.
