@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 from distributed import Client, KilledWorker
+from distributed.comm import resolve_address
 
 from grader.classroom.job import Job, graders_fault
 from grader.classroom.lanes import Lanes
@@ -20,6 +21,7 @@ class ClusterPool:
     def __init__(self, address: str, limit: int | None) -> None:
         self._address, self._limit, self._run = address, limit, uuid.uuid4().hex
         with self._explained():
+            resolve_address(address)  # a client that is given a malformed one hangs as it closes
             self._client = Client(address, set_as_default=False)
         self._executor = self._client.get_executor(pure=False)
 

@@ -39,7 +39,7 @@ def grade_all(
         tell(say("class.waiting"), language)
     waiting = deque(students)
     running: dict[Future[Report], tuple[Student, Job]] = {}
-    with progress(len(students), language) as advance:
+    with progress(len(students), pool.size() or 1, language) as advance:
         while waiting or running:
             size = pool.size()
             while waiting and len(running) < JOBS_IN_HAND_PER_CORE * size:

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,9 +41,9 @@ def open_download(source: Path, not_submissions: list[Path]) -> Iterator[Downloa
         for path in map(Path.resolve, not_submissions)
         if path.is_relative_to(root)
     )
-    with open_entries(source) as listed:
+    with open_entries(source, folders=True) as listed:
         entries = {entry.name: entry for entry in listed}
-        paths = [path for path in [*entries, *_folders(source)] if not f"{path}/".startswith(own)]
+        paths = [path for path in [*entries, *_links(source)] if not f"{path}/".startswith(own)]
         if not (students := find_students(paths, root.name)):
             raise Unusable(say("class.no_students", source=str(source)))
         yield Download(students, entries)
@@ -58,20 +58,7 @@ def _read(entry: Entry, room: int) -> bytes | Message:
         return error.message
 
 
-def _folders(source: Path) -> set[str]:
-    """The outer folders and links, so that a student with no readable file still gets a row."""
-    if source.is_dir():
-        paths = [*source.glob("*"), *source.glob("*/*")]
-        names = [p.relative_to(source).as_posix() for p in paths if p.is_symlink() or p.is_dir()]
-    else:
-        parents = [name.split("/")[:-1] for name in _zip_names(source)]
-        names = ["/".join(parts[:depth]) for parts in parents for depth in (1, 2)]
-    return {f"{name}/" for name in map(clean_name, names) if not is_ignored(name)}
-
-
-def _zip_names(source: Path) -> list[str]:
-    # macOS writes UTF-8 names without the flag that says so.
-    with suppress(UnicodeError), zipfile.ZipFile(source, metadata_encoding="utf-8") as archive:
-        return archive.namelist()
-    with zipfile.ZipFile(source) as archive:
-        return archive.namelist()
+def _links(source: Path) -> list[str]:
+    """Intake follows none. As empty folders, they at least get their students a row."""
+    names = [clean_name(path.name) for path in source.glob("*") if path.is_symlink()]
+    return [f"{name}/" for name in names if not is_ignored(name)]

@@ -34,7 +34,7 @@ def fill_in(roster: Roster, grades: list[Grade]) -> Gradebook:
     changes, left_out = [], []
     for grade, people in zip(grades, matches, strict=True):
         if not people:
-            left_out.append(say("class.not_in_roster", student=grade.student.label))
+            left_out.append(say("class.not_in_roster", student=_label(grade.student)))
         for person in people:
             if grade.score is None:
                 left_out.append(say("class.roster_error", student=_label(person)))
@@ -90,5 +90,5 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(sorted(re.findall(r"[^\W_]+", plain), key=lambda w: "" if w.isdecimal() else w))
 
 
-def _label(person: Person) -> str:
-    return f"{person.name} ({person.id})".strip()
+def _label(who: Person | Student) -> str:
+    return " ".join([*who.name.split(), f"({who.id})" if who.id else ""]).strip()

@@ -15,18 +15,26 @@ SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress(total: int, language: str) -> Iterator[Callable[[], None]]:
+def progress(total: int, at_once: int, language: str) -> Iterator[Callable[[], None]]:
     """Gives a function to call each time that a submission has been graded."""
     console = Console(stderr=True)
     columns = (SpinnerColumn("line"), BarColumn(), TextColumn("{task.description}", markup=False))
-    started, logged, done = time.monotonic(), float("-inf"), 0
+    warm_since, logged, done = time.monotonic(), float("-inf"), 0
 
     def advance() -> None:
-        nonlocal logged, done
+        nonlocal warm_since, logged, done
         done += 1
         now = time.monotonic()
-        left = timedelta(seconds=round((now - started) / done * (total - done)))
-        text = say("class.progress", done=done, total=total, left=str(left)).text(language)
+        # The first round of results includes loading PyTorch, so it says little about the pace.
+        if done <= at_once:
+            warm_since = now
+        message = say("class.warming_up", done=done, total=total)
+        if done >= 2 * at_once:
+            seconds = (now - warm_since) / (done - at_once) * (total - done)
+            message = say(
+                "class.progress", **message.values, left=str(timedelta(0, round(seconds)))
+            )
+        text = message.text(language)
         bar.update(task, completed=done, description=text)
         if not console.is_terminal and (now - logged >= SECONDS_BETWEEN_LINES or done == total):
             print(text, file=sys.stderr, flush=True)

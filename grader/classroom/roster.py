@@ -74,8 +74,16 @@ def _canvas(
     last_used: str | None,
 ) -> Roster:
     students = [row for row in rows if _id(_cell(row, _find(header, "ID")))]
+    if not students:
+        raise Unusable(say("class.roster_empty"))
     column = _canvas_column(header, students, wanted, last_used)
-    points = [row[column] for row in rows if _find(row, "Points Possible") is not None]
+    # The row of points is known by its label, or by lying above the students if that was edited.
+    points = [
+        row[column]
+        for row in rows
+        if _find(row, "Points Possible") is not None
+        or (row.start < students[0].start and re.search(r"\d", row[column]))
+    ]
     maximum = _maximum(points[0]) if points else None
     names = [_find(header, name) for name in ("Student", "LastName", "FirstName")]
     aliases = [_find(header, name) for name in CANVAS_ALIASES]
@@ -136,6 +144,8 @@ def _moodle(sheet: Sheet, encoding: str, header: Row, rows: list[Row]) -> Roster
         for row in rows
         if (participant := _id("".join(_cell(row, identifier).split()[-1:])))
     ]
+    if not people:
+        raise Unusable(say("class.roster_empty"))
     # The maximum is the assignment's. Where only some rows give it, the rest must not go unscaled.
     if len({person.maximum is None for person in people}) > 1:
         raise Unusable(say("class.roster_bad_maximum", value=""))

@@ -37,23 +37,23 @@ def _newest(files: list[File], exercise_ids: list[str]) -> Submission | Message:
     files = _with_newest_helpers(files)
 
     @cache
-    def read_without(dropped: tuple[str, ...]) -> Submission | Message:
-        return _read([file for file in files if file.name not in dropped])
+    def read_only(*names: str) -> Submission | Message:
+        return _read([file for file in files if file.name in names])
 
     answers = {}
     for id in exercise_ids:
-        dropped: tuple[str, ...] = ()
-        while older := _older_in_conflict(read := read_without(dropped), id, files):
-            dropped += (older,)
+        names = [file.name for file in files]
+        while older := _older_in_conflict(read := read_only(*names), id, names):
+            names.remove(older)
         if isinstance(read, Submission) and (answer := read.answers.get(id)):
-            notes = [say("class.superseded", file=name) for name in dropped]
+            notes = [say("class.superseded", file=f.name) for f in files if f.name not in names]
             answers[id] = replace(answer, notes=(*answer.notes, *notes))
     if isinstance(read, Submission):
         return replace(read, answers=answers)
     return Submission(answers) if answers else read
 
 
-def _older_in_conflict(read: Submission | Message, id: str, files: list[File]) -> str | None:
+def _older_in_conflict(read: Submission | Message, id: str, names: list[str]) -> str | None:
     problems: list[Message | None] = []
     if isinstance(read, Message):
         problems = [read]
@@ -63,8 +63,8 @@ def _older_in_conflict(read: Submission | Message, id: str, files: list[File]) -
         if problem and problem.key == CONFLICT:
             # The two may lie inside zips. If it is the same zip, neither is the newer.
             rivals = [f"{problem.values[which]}/" for which in ("first", "second")]
-            names = [f.name for f in files if any(r.startswith(f"{f.name}/") for r in rivals)]
-            return names[-1] if len(names) > 1 else None
+            uploads = [name for name in names if any(r.startswith(f"{name}/") for r in rivals)]
+            return uploads[-1] if len(uploads) > 1 else None
     return None
 
 

@@ -69,12 +69,13 @@ def told(gradebook):
         ("sep=;\n" + CANVAS.replace(",", ";").replace(".", ","), ("20,00", "6,67")),
         (CANVAS.replace("20.00", '"1,000.00"'), ("1000.00", "333.33")),
         (CANVAS.replace(",11,", ",11.0,") + ",,,,\n\n", ("20.00", "6.67")),
+        (CANVAS.replace("Points Possible", "Puntos") + "Media,,,,,3.75,9.00,\n", ("20.00", "6.67")),
         (MOODLE, ("20.00", "6.67")),
         (MOODLE.replace("20.00", "10").rstrip(), ("10.00", "3.33")),
         (MOODLE_SPANISH, ("20,00", "6,67")),
         (MOODLE_SPANISH.replace("20,00", '"20,00"').replace(";", ","), ('"20,00"', '"6,67"')),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_scaled_grades_are_the_only_bytes_that_change(fill, form, expected, newline, encoding):
     form = form.replace("\n", newline)
@@ -94,7 +95,7 @@ def test_everyone_left_out_is_listed_and_their_cells_stay(fill):
     assert told(filled)[1:] == [
         ("roster_excused", "García, Ana (11)"),
         ("roster_error", "García, Ana (12)"),
-        ("not_in_roster", "cy"),
+        ("not_in_roster", "cy (99)"),
         ("no_submission", "Li, Bo (13)"),
     ]
 
@@ -142,6 +143,8 @@ def test_a_team_s_grade_goes_to_its_members_and_not_to_the_participant_with_its_
         (b"name,grade\nana,\n", "roster_unknown"),
         (b"PK\x03\x04" + bytes(range(256)), "roster_unknown"),
         (b"x" * 10_000_001, "roster_too_big"),
+        (CANVAS.splitlines()[0], "roster_empty"),
+        (MOODLE.splitlines()[0], "roster_empty"),
         ("Student,ID,Section\nAna,11,A\n", "roster_no_assignment"),
         (CANVAS.format(1, 2), "roster_which_assignment"),
         (CANVAS.format("", "").replace("20.00", '"1,000"'), "roster_bad_maximum"),

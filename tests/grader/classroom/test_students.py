@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.classroom.job import File, Job, Rules
 from grader.classroom.students import find_students
+from grader.classroom.uploads import submission_of
 
 
 def owners(*paths, source="class"):
@@ -112,3 +114,22 @@ def test_whatever_their_names_students_stay_apart_and_get_safe_file_names(names)
     stems = {student.stem for student in find_students(paths, "class.zip")}
     assert len(stems) == len(paths)
     assert all(re.fullmatch(r"[a-z0-9-]{10,100}", stem) for stem in stems)
+
+
+def test_a_new_upload_replaces_only_the_exercises_that_it_answers():
+    def file(name, **returns):
+        code = "".join(f"def {f}(*args):\n    return {value}\n" for f, value in returns.items())
+        return File(name, len(code), code.encode())
+
+    files = [
+        file("fix.py", coverage=3),
+        file("second.py", coverage=2, make_windows=2),
+        file("first.py", coverage=1, make_windows=1, make_sign_batch=1),
+    ]
+    rules = Rules("", ["gru", "memory", "quantiles"], 120, True, [], 0)
+    answers = submission_of(Job(rules, files, newest_first=True)).answers
+    assert {
+        name: program.statements[-1].file
+        for answer in answers.values()
+        for name, program in answer.programs.items()
+    } == {"coverage": "fix.py", "make_windows": "second.py", "make_sign_batch": "first.py"}
