@@ -17,6 +17,7 @@ COLOURS = {
     "direct": "#cc79a7",
     "linear": "#d55e00",
     "mean": "#56b4e9",
+    "blend": "#9467bd",
 }
 
 
