@@ -5,7 +5,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
-LANGUAGES := $(notdir $(wildcard solutions/??*))
+LANGUAGES := $(patsubst docs/%/site.toml,%,$(wildcard docs/*/site.toml))
 BENCHMARKS ?= check classroom build
 
 .PHONY: all site serve lint test calibrate fairness benchmark clean

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.site.real import PAGES
 
 DESKTOP = {"width": 1400, "height": 900}
-EXPLORERS = ["lessons/03-memory/", "lessons/06-real-demand/", "lessons/07-intervals/"]
+EXPLORERS = ["lessons/03-memory/", "lessons/04-tomorrow/", "lessons/07-intervals/"]
 SHAPES = "(paths) => paths.map((path) => path.getAttribute('d'))"
 
 
@@ -106,7 +106,8 @@ def test_search_ignores_accents_and_stays_in_its_language(visit, site, typed):
 def test_the_english_search_finds_english_alone(visit, site):
     page = visit("setup/", viewport=DESKTOP)
     expect(search(page, "baseline").first).to_be_visible()
-    expect(search(page, "cuaderno")).to_have_count(0)
+    search(page, "descargues")
+    expect(page.locator(".md-search-result__meta")).to_have_text("No matching documents")
 
 
 @pytest.mark.parametrize("path", EXPLORERS)
