@@ -84,6 +84,8 @@ def _offers(files: Files) -> list[Attempts]:
         except RecursionError:
             files.problems.append(say("intake.tangled", file=file))
         except Unusable as error:
+            if files.budget.left < 0:
+                raise
             files.problems.append(error.message)
     return offers
 

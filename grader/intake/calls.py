@@ -43,7 +43,7 @@ class Calls(Memory):
         return self.call(union(methods), Arguments(spread=given), node)
 
     def _call(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
-        self.spend()
+        self.spend(1 + len(arguments.positional) + len(arguments.named))
         if thing.is_answer:
             return self.make(node, Kind.OPAQUE)
         if thing.kind is Kind.LIBRARY:
@@ -110,6 +110,7 @@ class Calls(Memory):
         if named or thing.part(name) or self.inherited(thing.classes, name):
             return self.call(self.use(self.attribute(itself, name)), arguments, node)
         given = arguments.everything
+        self.spend(len(arguments.positional) + len(arguments.named))
         self._call_back(arguments, itself, node)
         self._follow_training(thing, name)
         if thing.kind is Kind.OPAQUE and name not in library.SUMMARIES:
@@ -188,18 +189,21 @@ class Calls(Memory):
         package, name = path.partition(".")[0], path.rpartition(".")[2]
         given = arguments.everything
         if name in ("getattr", "vars"):
-            return self.attribute(self.with_contents(arguments.first), "__dict__") | given
+            fields = self.attribute(arguments.first, "__dict__")
+            found = self.items(fields) | self.with_contents(given)
+            return fields if name == "vars" else found
         if name == "deepcopy":
             return self.make(node, Kind.OPAQUE)
         if package in library.ARRAYS and name.islower() and name != "default_rng":
             shared = of_kind(given, Kind.ARRAY, Kind.OPAQUE) if name in library.VIEWS else NOTHING
             return self.make(node, Kind.ARRAY) | shared
         if name in ("max", "min", "sum", "next"):
-            return self.make(node, Kind.ARRAY) | self.items(given)
+            among = given if arguments.positional[1:] else NOTHING
+            return self.make(node, Kind.ARRAY) | self.items(given) | among
         sources = union([*arguments.positional, arguments.spread])
         if made := self._collection(name, sources, node):
             pairs = self.items(of_kind(self.items(sources), Kind.PLAIN)) if name == "dict" else None
             named = union(value for _, value in arguments.named)
             return made | self.make(node, Kind.PLAIN, named | (pairs or NOTHING))
-        kind = Kind.PLAIN if name in ("SimpleNamespace", "field") else Kind.OPAQUE
+        kind = Kind.PLAIN if name in ("Namespace", "SimpleNamespace", "field") else Kind.OPAQUE
         return self.make(node, kind, given | self.items(given) | results)

@@ -46,8 +46,7 @@ def read_document(name: str, data: bytes) -> Document:
     else:
         cells, declared = _script(name, data)
     called = [found for cell in cells for found in CHECK_LANGUAGE.findall(cell.text)]
-    known = languages()
-    language = next((code for code in [declared, *called] if code in known), None)
+    language = next((code for code in [declared, *called] if code and code in languages()), None)
     return Document(name, tuple(cells), language)
 
 
@@ -71,10 +70,11 @@ def _script(name: str, data: bytes) -> tuple[list[Cell], Any]:
 
 
 def _notebook(name: str, data: bytes) -> tuple[list[Cell], Any]:
-    if data.count(b"{") + data.count(b"[") + data.count(b",") > limits.JSON_ITEMS:
+    if data.count(b"{") + data.count(b"[") + data.count(b'",') > limits.JSON_ITEMS:
         raise Unusable(say("intake.big_outputs", file=name))
     try:
-        notebook = json.loads(data)
+        # No number in a notebook matters here, so none is kept.
+        notebook = json.loads(data, parse_int=bool, parse_float=bool)
     except UnicodeError:
         raise Unusable(say("intake.encoding", file=name)) from None
     except (ValueError, RecursionError):

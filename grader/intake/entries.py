@@ -8,11 +8,11 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from grader.intake import limits
 from grader.messages import Unusable, say
@@ -90,13 +90,31 @@ def open_entries(
             entries = _walk(source, label)
         yield listed(entries)
         return
-    with _reading(label):
-        archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
-    with archive:
+    with ExitStack() as stack:
+        with _reading(label):
+            raw = source.open("rb", buffering=0) if isinstance(source, Path) else io.BytesIO(source)
+            stream = stack.enter_context(_ZipStream(raw, label))
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+            stream.listing = False
         members = archive.infolist()
         check_totals(len(members), sum(member.file_size for member in members), label)
         files = (member for member in members if not stat.S_ISLNK(member.external_attr >> 16))
         yield listed([_member(archive, member) for member in files])
+
+
+class _ZipStream(io.BufferedReader):
+    """Refuses an overlong table of contents before `zipfile` has spent memory on its entries."""
+
+    def __init__(self, raw: Any, label: str) -> None:
+        super().__init__(raw)
+        self.label, self.listing = label, True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if not self.listing:
+            return super().read(size)
+        data = super().read(size if size is None else min(size, limits.FILE_BYTES))
+        check_totals(data.count(b"PK\1\2"), 0, self.label)
+        return data
 
 
 def check_totals(count: int, size: int, label: str) -> None:

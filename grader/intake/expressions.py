@@ -15,7 +15,7 @@ from grader.intake.model import (
     of_kind,
     union,
 )
-from grader.intake.names import Comprehension, Function, defaults
+from grader.intake.names import Comprehension, Function, decorators_of, defaults
 
 
 class Expressions(Calls):
@@ -96,8 +96,7 @@ class Expressions(Calls):
             thing
             for thing in value
             for method in thing.target
-            for decorator in getattr(method.code, "decorator_list", [])
-            if ast.unparse(decorator).endswith(("property", ".setter"))
+            if decorators_of(method.code) & {"property", "cached_property", "setter"}
         )
         return (value - getters) | self.call(getters, Arguments(), node)
 
@@ -142,7 +141,7 @@ class Expressions(Calls):
             self.assign(
                 generator.target, self.iterate(self.value(generator.iter, inner), node), inner
             )
-        inner.declared = {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
+        inner.declared = {n.target.id for n in self.walk(node) if isinstance(n, ast.NamedExpr)}
         for generator in node.generators:
             for condition in generator.ifs:
                 self.value(condition, inner)

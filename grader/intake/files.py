@@ -19,7 +19,7 @@ from grader.intake.entries import (
     open_entries,
 )
 from grader.intake.library import INSTALLED
-from grader.intake.parsing import Source, parse
+from grader.intake.parsing import Source, parse, parsing_cost
 from grader.messages import Message, Unusable, say
 
 # Files that a learner may mistake for a submission. Any other kind is taken for data.
@@ -116,7 +116,7 @@ class Files(ExitStack):
     def source(self, name: str) -> Source:
         if name not in self._sources:
             document = self.documents[name]
-            self.budget.spend(sum(len(cell.text) for cell in document.cells), name)
+            self.budget.spend(sum(parsing_cost(cell.text) for cell in document.cells), name)
             try:
                 self._sources[name] = parse(document)
             except Unusable as error:
@@ -135,12 +135,15 @@ class Files(ExitStack):
                 self._add(Entry.from_path(beside, path), named=True, nested=True)
             # Learners add folders to `sys.path`, so a module may be anywhere.
             others = [] if dotted in INSTALLED else self._by_part.get(tail.rpartition("/")[2], [])
+            self.budget.spend(len(others), importer)
             for name in [beside, *(name for name in others if f"/{name}".endswith(f"/{tail}"))]:
                 if self._has(name) and name != importer:
                     return self.source(name)
+        inside = self._by_part.get(stem.rpartition("/")[2], [])
+        self.budget.spend(len(inside), importer)
         holds_code = any(
             f"/{name}".rpartition("/")[0].endswith(f"/{stem}") and name.endswith(".py")
-            for name in self._by_part.get(stem.rpartition("/")[2], [])
+            for name in inside
         )
         is_package = holds_code or self._neighbour(importer, stem)
         return Source(f"{stem}/__init__.py") if is_package and dotted not in INSTALLED else None

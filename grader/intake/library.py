@@ -24,7 +24,8 @@ ARRAYS = _words("numpy torch")
 IN_PLACE = _words(
     "add append appendleft at clear copyto delattr difference_update discard extend fill "
     "fill_diagonal insert intersection_update next place pop popitem put put_along_axis putmask "
-    "remove resize reverse setattr setdefault shuffle sort symmetric_difference_update update"
+    "remove resize reverse setattr setdefault setitem shuffle sort symmetric_difference_update "
+    "update"
 )
 # As functions of NumPy or torch, or methods of a tensor, these only return a result.
 ALSO_PURE = _words("add append insert sort resize")

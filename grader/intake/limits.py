@@ -8,10 +8,11 @@ ARCHIVE_ENTRIES = 100_000
 # What is read of one submission: its scripts, notebooks and zips together.
 SUBMISSION_BYTES = 250 << 20
 # The code of one file, without a notebook's outputs and prose.
-CODE_CHARACTERS = 500_000
+CODE_CHARACTERS = 250_000
 # Each item of a notebook's JSON takes far more memory than its text.
 JSON_ITEMS = 5_000_000
-STEPS = 2_000_000
+# A step is a character parsed, or a small piece of tracing.
+STEPS = 1_500_000
 
 
 class Budget:

@@ -20,7 +20,7 @@ from grader.intake.model import (
     of_kind,
     union,
 )
-from grader.intake.names import Function, Import, Names, bound_name, names_in
+from grader.intake.names import Function, Import, Names, bound_name, decorators_of, names_in
 
 
 class Memory(ABC):
@@ -44,6 +44,11 @@ class Memory(ABC):
     def spend(self, steps: int = 1) -> None:
         self.budget.spend(steps, self.file)
 
+    def walk(self, node: ast.AST) -> list[ast.AST]:
+        nodes = list(ast.walk(node))
+        self.spend(len(nodes))
+        return nodes
+
     def names(self, code: Function) -> Names:
         if code not in self._names:
             self._names[code] = names_in(code)
@@ -56,6 +61,7 @@ class Memory(ABC):
     def make(self, node: ast.AST, kind: Kind, items: Value = NOTHING, role: str = "") -> Value:
         thing = self.thing(node, kind, role)
         thing.parts[ITEMS] = thing.part(ITEMS) | items
+        self.spend(len(thing.parts[ITEMS]))
         return frozenset([thing])
 
     def library(self, path: str) -> Value:
@@ -167,10 +173,10 @@ class Memory(ABC):
             return self.library(f"{thing.path}.{name}")
         itself = frozenset([thing])
         if name == "__dict__":
-            return itself | union(thing.parts.values())
+            return itself | {Thing(Kind.PLAIN, {ITEMS: union(thing.parts.values())})}
         own = NOTHING if thing.kind is Kind.CLASS else thing.part(name)
         if found := own | union(self.members(thing, name)):
-            return found
+            return found | thing.part(ITEMS)  # where `setattr` puts things
         if name in library.IN_PLACE or library.works_in_place(name):
             return self.items(itself) | {Thing(Kind.FUNCTION, path=name, target=itself)}
         return self.items(itself)
@@ -180,7 +186,7 @@ class Memory(ABC):
         is_class = thing.kind is Kind.CLASS
         classes = frozenset([thing]) if is_class else thing.classes
         for member in self.inherited(classes, name):
-            decorators = {ast.unparse(d) for d in getattr(member.code, "decorator_list", [])}
+            decorators = decorators_of(member.code)
             if "classmethod" in decorators:
                 yield self.bound(member, classes)
             elif member.code is None or is_class or "staticmethod" in decorators:

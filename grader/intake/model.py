@@ -128,6 +128,7 @@ class Scope:
     is_class: bool = False
     names: ChainMap[str, Binding] = field(default_factory=ChainMap)
     returned: Value = NOTHING
+    first_turn: bool = False  # of a loop, whose second turn will go over the same ground
 
     @property
     def top(self) -> "Scope":

@@ -45,6 +45,12 @@ def dotted_path(node: ast.AST) -> tuple[str, ...] | None:
     return (node.id, *reversed(attributes)) if isinstance(node, ast.Name) else None
 
 
+def decorators_of(function: Function | None) -> set[str]:
+    """The last word of each of the innermost decorators, where `property` and its kin go."""
+    paths = map(dotted_path, getattr(function, "decorator_list", [])[-3:])
+    return {path[-1] for path in paths if path}
+
+
 def names_in(function: Function) -> Names:
     names = Names(bound={parameter.arg for parameter in parameters(function)})
     for node in [function.body] if isinstance(function, ast.Lambda) else function.body:

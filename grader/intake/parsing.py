@@ -54,6 +54,11 @@ def place(file: str, cell: int | None, line: int) -> Message:
     return say("intake.cell_line", file=file, cell=cell, line=line)
 
 
+def parsing_cost(text: str) -> int:
+    """In steps. Python 3.11 goes through a whole f-string again for each of its fields."""
+    return len(text) + len(text) * text.count("{") // 2000
+
+
 def parse(document: Document) -> Source:
     source = Source(document.name)
     for cell in document.cells:

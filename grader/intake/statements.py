@@ -11,7 +11,12 @@ from grader.intake.limits import Budget
 from grader.intake.model import Arguments, Binding, Kind, Scope, Step, Value, of_kind, union
 from grader.intake.names import Function, Import
 
-MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
 
 
 def is_stub(code: Function | None) -> bool:
@@ -100,8 +105,9 @@ class Statements(Expressions):
                 self._match(node, scope)
             case _:
                 self.value(node, scope)
-                if isinstance(node, ast.Break | ast.Continue | ast.Raise) and self.loops:
-                    self.loops[-1].needs.update([self.step] if scope.parent is None else [])
+                leaves = isinstance(node, ast.Break | ast.Continue | ast.Raise)
+                if leaves and self.loops and scope.parent is None:
+                    self.loops[-1].needs.add(self.step)
 
     def bind(self, name: str, binding: Binding, scope: Scope, node: ast.AST | None) -> None:
         self.spend(len(binding.value))
@@ -148,7 +154,7 @@ class Statements(Expressions):
     def _assign_global(self, target: ast.Name, source: ast.expr, scope: Scope) -> None:
         is_none = isinstance(source, ast.Constant) and source.value is None
         binding = Binding(self.step, self.value(source, scope), is_none)
-        names = [node.id for node in ast.walk(source) if isinstance(node, ast.Name)]
+        names = [node.id for node in self.walk(source) if isinstance(node, ast.Name)]
         before = scope.names.get(target.id)
         spare = before.spare if before and names else None
         if spare and target.id not in self.graded:
@@ -183,7 +189,7 @@ class Statements(Expressions):
     def _if(self, node: ast.If, scope: Scope) -> None:
         self.value(node.test, scope)
         paths = [partial(self.run_block, b, scope, self.step) for b in (node.body, node.orelse)]
-        if scope.parent is None and ast.unparse(node.test) in MAIN_GUARDS:
+        if scope.parent is None and _is_main_guard(node.test):
             del paths[0 if scope.module.name else 1]
         scope.branch(*paths)
 
@@ -201,11 +207,14 @@ class Statements(Expressions):
                 scope.branch(partial(self.run_block, [inner], scope, step), *cut_short)
 
         # After a `break` or a `continue`, no statement is sure to run.
-        leaves = any(isinstance(n, ast.Break | ast.Continue) for n in ast.walk(node))
+        leaves = any(isinstance(n, ast.Break | ast.Continue) for n in self.walk(node))
         cut_short = [lambda: None] if leaves else []
         self.loops.append(step)
-        for _ in range(2):  # the second turn sees what the first left behind
+        if not scope.first_turn:  # the second turn sees what the first left behind
+            scope.first_turn = True
             scope.branch(turn, lambda: None)
+            scope.first_turn = False
+        scope.branch(turn, lambda: None)
         self.loops.pop()
         scope.branch(partial(self.run_block, node.orelse, scope, step), lambda: None)
 
@@ -235,7 +244,7 @@ class Statements(Expressions):
     def _match(self, node: ast.Match, scope: Scope) -> None:
         subject = self.value(node.subject, scope)
         for case in node.cases:
-            for part in ast.walk(case.pattern):
+            for part in self.walk(case.pattern):
                 if isinstance(part, ast.expr):
                     self.value(part, scope)
                 elif name := getattr(part, "name", None) or getattr(part, "rest", None):

@@ -62,6 +62,7 @@ NEEDED = {
     "loop variable": "K = 1\nfor K in (5, 7):\n    print(K)",
     "break": "for i in range(99):\n    K = i\n    if i == 7:\n        break",
     "carried round a loop": "a = K = 0\nfor i in range(9):\n    K = a\n    a = i",
+    "inner loop": "for _ in 'a':\n    a = 0\n    for i in range(9):\n        K = a\n        a = i",
     "while": "K = i = 0\nwhile i < 7:\n    K += 1\n    i += 1",
     "match": "match [7]:\n    case [K]:\n        print(K)",
     "semicolons": "if True: print(1,\n    2); K = 7",
