@@ -1,4 +1,4 @@
-"""Cleans up after a spawned worker when its stdin closes, as it does even if the grader is killed."""
+"""Cleans up after a spawned worker once stdin closes, as it does even if the grader is killed."""
 
 import shutil
 import sys

@@ -30,7 +30,7 @@ def command(setup: Setup) -> list[str]:
     words += ["--unshare-user"] if os.getuid() else []
 
     visible = _visible(setup)
-    links = [link for link in _links_to_interpreter() if set(visible).isdisjoint(link.parents)]
+    links = [link for link in _way_to_interpreter()[:-1] if set(visible).isdisjoint(link.parents)]
     # Left to itself, bubblewrap would make some of these folders for their owner alone.
     for folder in sorted(
         {up for path in [*visible, *links, Path("/dev/shm")] for up in path.parents}
@@ -41,8 +41,10 @@ def command(setup: Setup) -> list[str]:
     for link in links:
         words += ["--symlink", link.readlink(), link]
     for path in _masked(setup, visible):
-        folder: list[str | Path] = ["--tmpfs", path, "--remount-ro", path]
-        words += folder if path.is_dir() else ["--ro-bind", os.devnull, path]
+        if path.is_dir():
+            words += ["--tmpfs", path, "--remount-ro", path]
+        else:
+            words += ["--ro-bind", os.devnull, path]
 
     for device in _DEVICES:
         words += ["--dev-bind", device, device]
@@ -56,21 +58,20 @@ def command(setup: Setup) -> list[str]:
 
 def _visible(setup: Setup) -> list[Path]:
     """Parts of a prefix, never all of it: a project or a home folder can be a prefix too."""
-    base = Path(sys.base_prefix)
-    python = [base / "lib", base / sys.platlibdir, Path(sys.prefix, "pyvenv.cfg")]
-    wanted = {*map(Path, _SYSTEM), *python, Path(sys.executable).resolve()}
+    bases = {Path(sys.base_prefix), Path(sys.base_prefix).resolve()}
+    wanted = {base / name for base in bases for name in ("lib", sys.platlibdir)}
+    wanted |= {*map(Path, _SYSTEM), _way_to_interpreter()[-1], Path(sys.prefix, "pyvenv.cfg")}
     wanted |= {*site_folders(), *packages(), *setup.import_from}
     found = {path for path in wanted if path.exists()}
     return sorted(path for path in found if found.isdisjoint(path.parents))
 
 
-def _links_to_interpreter() -> list[Path]:
+def _way_to_interpreter() -> list[Path]:
     """A virtual environment's `python` is the first of a chain of symbolic links."""
-    links, path = [], Path(sys.executable)
-    while path.is_symlink():
-        links.append(path)
-        path = Path(os.path.normpath(path.parent / path.readlink()))
-    return links
+    way = [Path(sys.executable)]
+    while way[-1].is_symlink():
+        way.append(Path(os.path.normpath(way[-1].parent / way[-1].readlink())))
+    return way
 
 
 def _masked(setup: Setup, visible: list[Path]) -> list[Path]:

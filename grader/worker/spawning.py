@@ -12,8 +12,9 @@ from grader.worker.errors import WorkerFault
 from grader.worker.launch import Setup, environment, python_command, scratch_variables
 
 # Ctrl-C is for the grader, which then ends the rest.
+_APART: dict[str, Any]
 if sys.platform == "win32":
-    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
     _APART = {"start_new_session": True}
 

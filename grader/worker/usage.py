@@ -24,6 +24,11 @@ class Usage:
                 found.update(root.children(recursive=True))
         self._processes = list(found)
 
+    def has_ended(self) -> bool:
+        with suppress(psutil.NoSuchProcess, IndexError):
+            return self._roots[0].status() == psutil.STATUS_ZOMBIE
+        return True
+
     def freeze(self) -> None:
         """Take a last reading: once the processes end, others may get their pids."""
         self.cpu_seconds()

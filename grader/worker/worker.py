@@ -117,6 +117,8 @@ class Worker:
                 return self._out_of_memory()
             if reply is not None:
                 return reply
+            if self._usage.has_ended():  # Its descendants may be holding the channel open.
+                return EOFError()
             if used - at_progress >= AWAKE_SHARE * limits.idle_seconds:
                 at_progress, idle_ticks = used, 0
             if idle_ticks * TICK_SECONDS >= limits.idle_seconds:
