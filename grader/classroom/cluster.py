@@ -1,5 +1,6 @@
 """A pool of Dask workers. Jobs carry their files, so the machines need share none."""
 
+import logging
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -20,6 +21,8 @@ _lanes: dict[str, Lanes] = {}
 class ClusterPool:
     def __init__(self, address: str, limit: int | None) -> None:
         self._address, self._limit, self._run = address, limit, uuid.uuid4().hex
+        # It would log tracebacks of the failures that are explained below.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         with self._explained():
             resolve_address(address)  # a client that is given a malformed one hangs as it closes
             self._client = Client(address, set_as_default=False)
@@ -54,7 +57,7 @@ class ClusterPool:
         except Unusable:
             raise
         except Exception as error:  # each of Dask's many ways to fail has a type of its own
-            cause = f"{type(error).__name__}: {error}"
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise Unusable(
                 say("class.cluster_failed", address=self._address, cause=cause)
             ) from None

@@ -3,11 +3,13 @@
 import hashlib
 import io
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 from grader.checks.declare import checks_of
 from grader.checks.plugin import result_of
 from grader.exercise import chosen
+from grader.grading import checks_version
 from grader.intake import Entry
 from grader.messages import Message, Unusable, say
 from grader.results import ExerciseResult, Report
@@ -17,7 +19,7 @@ from grader.results import ExerciseResult, Report
 class Rules:
     """What is the same for the whole class."""
 
-    checks_version: str
+    version: str
     exercise_ids: list[str]
     timeout: float
     sandbox: bool
@@ -51,12 +53,18 @@ class Job:
     def fingerprint(self) -> str:
         """Changes whenever the grade might."""
         rules = self.rules
-        terms = (rules.checks_version, rules.exercise_ids, float(rules.timeout), rules.sandbox)
+        terms = (rules.version, rules.exercise_ids, float(rules.timeout), rules.sandbox)
         digest = hashlib.sha256(ascii((terms, rules.seed, self.newest_first)).encode())
         for file in self.files:
             digest.update(ascii((file.name, file.size)).encode())
             digest.update(file.content if isinstance(file.content, bytes) else b"unread")
         return digest.hexdigest()
+
+
+def grading_version() -> str:
+    """Changes with the checks, and with the rule for which of a student's uploads counts."""
+    uploads = Path(__file__).with_name("uploads.py").read_text(encoding="utf-8")
+    return f"{checks_version()}-{hashlib.sha256(uploads.encode()).hexdigest()[:8]}"
 
 
 def graders_fault(rules: Rules, cause: str) -> Report:

@@ -10,9 +10,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from grader.classroom.job import Job, Rules, graders_fault
+from grader.classroom.job import Job, Rules, graders_fault, grading_version
 from grader.classroom.uploads import submission_of
-from grader.grading import checks_version, grade
+from grader.grading import grade
 from grader.messages import Unusable, say
 from grader.results import Report
 from grader.worker import Workers
@@ -58,7 +58,7 @@ def _grade(job: Job, workers: Workers) -> Report:
 
 
 def _start_workers(rules: Rules) -> Workers:
-    if checks_version() != rules.checks_version:
+    if grading_version() != rules.version:
         raise Unusable(say("class.other_checks"))
     return Workers("required" if rules.sandbox else "off", hidden=map(Path, rules.private))
 

@@ -5,13 +5,12 @@ from pathlib import Path
 from grader.classroom.dispatch import grade_all, is_graded
 from grader.classroom.download import open_download
 from grader.classroom.gradebook import check_platform
-from grader.classroom.job import Rules
+from grader.classroom.job import Rules, grading_version
 from grader.classroom.outputs import check_out_folder, write_outputs
 from grader.classroom.pools import open_pool
 from grader.classroom.roster import read_roster
 from grader.classroom.store import open_store
 from grader.exercise import chosen
-from grader.grading import checks_version
 from grader.messages import Message, Unusable, say
 from grader.report.text import printable
 
@@ -44,7 +43,7 @@ def grade_class(
             if sheet:
                 check_platform(sheet, download.students)
             private = [str(path.resolve()) for path in (source, *others)]
-            rules = Rules(checks_version(), ids, timeout, sandbox, private, store.seed)
+            rules = Rules(grading_version(), ids, timeout, sandbox, private, store.seed)
 
             students = download.students
             pending = [s for s in students if not is_graded(s, download, store, rules)]

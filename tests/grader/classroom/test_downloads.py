@@ -185,7 +185,7 @@ def test_a_rerun_grades_the_new_the_changed_and_the_damaged_only(again, tmp_path
 
 
 def test_changed_checks_regrade_everyone_but_never_with_other_checks(again, monkeypatch, capsys):
-    monkeypatch.setattr(run, "checks_version", lambda: "newer")
+    monkeypatch.setattr(run, "grading_version", lambda: "newer")
     with pytest.raises(Unusable, match="other_checks"):
         call(*again)
     assert "Already graded: 0. To grade: 14." in capsys.readouterr().out
@@ -254,7 +254,7 @@ def test_a_folder_in_the_first_format_still_opens_though_its_keys_are_gone(tmp_p
     stored = Path(__file__).with_name("format-1")
     out = shutil.copytree(stored, tmp_path / "out")
     source = write_zip(tmp_path / "class.zip", {"ana.py": "print('hello')\n"})
-    monkeypatch.setattr(run, "checks_version", lambda: "as it was then")
+    monkeypatch.setattr(run, "grading_version", lambda: "as it was then")
     assert call(source, out, language="es", sandbox=True) == 0
     assert (rows(out)["ana"]["score"], rows(out)["ana"]["max_score"]) == ("3", "25")
     assert "Un consejo que ya no existe." in page_of(out, "ana")
