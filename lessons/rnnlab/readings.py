@@ -39,10 +39,10 @@ def hourly(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
 
 
 def _numbers(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
-    """Words such as MISSING are gaps. Text with digits is a number misread, and no gap."""
+    """Words and spreadsheet errors (#DIV/0!) are gaps. Other text with digits is a misreading."""
     values = pd.to_numeric(readings, errors="coerce").astype(float)
     unread = readings[values.isna() & readings.notna()].astype(str)
-    with_digits = unread[unread.str.contains(r"\d")]
+    with_digits = unread[unread.str.match(r"[^#]*\d")]
     if len(with_digits):
         raise Refusal("not_number", name=name, text=with_digits.iloc[0], time=with_digits.index[0])
     if len(unread):

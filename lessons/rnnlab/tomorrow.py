@@ -31,9 +31,7 @@ class Tomorrow:
         first, last = self.backtest.index[[0, -1]]
         heading = Remark("heading", date=self.forecast.index[0], first=first, last=last)
         table = self.scores.rename(index=catalogue(language))
-        scores = table.to_string(
-            float_format="{:.5g}".format, formatters={"MAPE": "{:.2f}%".format}
-        )
+        scores = table.to_string(float_format=_three_figures, formatters={"MAPE": "{:.2f}%".format})
         notes = [
             textwrap.fill(f"- {note.text(language)}", 44, subsequent_indent="  ")
             for note in self.notes
@@ -68,6 +66,10 @@ def forecast_tomorrow(
     blend = _forecasts(history.days[:-1], history.days[-1:])["blend"]
     forecast = on_real_hours(blend, history.dates[-1:], history.zone).rename(series.name)
     return Tomorrow(forecast, backtest, scores, notes, language)
+
+
+def _three_figures(value: float) -> str:
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
 
 
 def _forecasts(train: Midnights, days: Midnights) -> dict[str, np.ndarray]:

@@ -138,7 +138,7 @@ def test_known_inputs_are_matched_by_instant_whatever_their_zone():
     assert local.forecast.notna().all() and local.forecast.equals(utc.forecast)
 
 
-@pytest.mark.parametrize("blank", [np.nan, np.inf, "EMPTY"])
+@pytest.mark.parametrize("blank", [np.nan, np.inf, "EMPTY", "#DIV/0!"])
 def test_gaps_are_reported_and_never_scored(blank):
     series = town().astype(object)
     holes = series.index[np.r_[-100:-60, -30]]
@@ -246,11 +246,13 @@ def test_every_language_has_the_same_texts_with_the_same_fields():
     assert all(fields(path.stem) == fields("en") for path in LOCALES.glob("*.toml"))
 
 
-@pytest.mark.parametrize(("language", "name"), [("en", "demand"), ("es", "demanda")])
+@pytest.mark.parametrize(
+    ("language", "time", "name"), [("en", "Time", "demand"), ("es", "Fecha", "demanda")]
+)
 def test_the_recipes_that_the_lessons_print_give_a_forecast_and_a_band(
-    language, name, tmp_path, monkeypatch
+    language, time, name, tmp_path, monkeypatch
 ):
-    series = town(zone=None).rename(name)
+    series = town(zone=None).rename(f" {name} ").rename_axis(time)
     series.to_csv(tmp_path / f"{name}.csv", sep=";", encoding="utf-8-sig")
     monkeypatch.chdir(tmp_path)
     names = {"pd": pd, "forecast_tomorrow": forecast_tomorrow}
