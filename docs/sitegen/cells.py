@@ -2,7 +2,9 @@
 
 import json
 import logging
+import re
 import tempfile
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,24 +18,33 @@ from sitegen.kernel import EXPLORER, FIGURE
 FIGURE_SLOT = "<figure></figure>"
 RENDERERS = ("mkdocs-jupyter", "nbconvert", "pygments", "beautifulsoup4")
 # Names, punctuation, operators and spaces need no colour, and their tags would treble a page.
-PLAIN_TOKENS = "span.n, span.nn, span.p, span.o, span.w, span:empty"
+PLAIN_TOKEN = re.compile(r'<span(?: class="(?:n|nn|p|o|w)")?>([^<]*)</span>')
 
 
-def render(cells: list[NotebookNode], cache: Path) -> list[str]:
-    """One piece of HTML for each cell, with `FIGURE_SLOT` where its figure goes."""
-    bare = [
-        {
-            "cell_type": "code",
-            "execution_count": None,
-            "metadata": {"tags": ["hide-input"] if has_tag(cell, "hide-input") else []},
-            "source": cell.source,
-            "outputs": [_slot(o) for o in cell.outputs if EXPLORER not in o.get("data", {})],
-        }
-        for cell in cells
-    ]
+def render(cells: list[NotebookNode], cache: Path) -> Iterator[str]:
+    """One piece of HTML for each cell, with `FIGURE_SLOT` where its figure goes.
+
+    Pass the whole site's cells at once: a conversion is slow to start, and many cells repeat.
+    """
+    bare = [_bare(cell) for cell in cells]
+    distinct = {digest(cell): cell for cell in bare}
     this_file = file_digests(Path(__file__).parent, Path(__file__).name)
-    key = digest(bare, this_file, [version(name) for name in RENDERERS])
-    return remember(cache / "cells" / f"{key}.gz", lambda: _convert(bare)) if cells else []
+    key = digest(sorted(distinct), this_file, [version(name) for name in RENDERERS])
+    html = remember(
+        cache / "cells" / f"{key}.gz",
+        lambda: dict(zip(distinct, _convert(list(distinct.values())), strict=True)),
+    )
+    return (html[digest(cell)] for cell in bare)
+
+
+def _bare(cell: NotebookNode) -> dict[str, Any]:
+    return {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": {"tags": ["hide-input"] if has_tag(cell, "hide-input") else []},
+        "source": cell.source,
+        "outputs": [_slot(o) for o in cell.outputs if EXPLORER not in o.get("data", {})],
+    }
 
 
 def _slot(output: NotebookNode) -> dict[str, Any]:
@@ -53,16 +64,14 @@ def _convert(cells: list[dict[str, Any]]) -> list[str]:
         path.write_text(json.dumps(notebook), encoding="utf-8")
         html = nb2html(str(path), allow_errors=False, no_prompt=True)
     # Keep the cells, and leave out the half megabyte of styles and scripts that comes with them.
-    page = BeautifulSoup(html, "html.parser")
-    return [_tidy(cell) for cell in page.select(".jp-CodeCell.jp-Cell:not(.jp-Cell .jp-Cell)")]
+    page = BeautifulSoup(PLAIN_TOKEN.sub(r"\1", html), "html.parser")
+    return [_tidy(cell) for cell in page.select(".jp-Cell:not(.jp-Cell .jp-Cell)")]
 
 
 def _tidy(cell: Any) -> str:
     parts = []
     code = cell.select_one(".highlight-ipynb pre")
     if code and "celltag_hide-input" not in cell["class"]:
-        for token in code.select(PLAIN_TOKENS):
-            token.unwrap()
         text = code.decode_contents().rstrip()
         parts.append(f'<div class="highlight"><pre><code>{text}</code></pre></div>')
     for output in cell.select(".jp-OutputArea-output"):

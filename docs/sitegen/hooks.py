@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
@@ -70,6 +71,10 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
     font = maths_font(edition.course.cache)
     files.append(File.generated(config, "assets/maths.woff", content=font))
     material.adapt_files(files, config)
+
+
+def on_env(env: Environment, **_: Any) -> None:
+    env.bytecode_cache = material.CompiledTemplates()
 
 
 def on_page_content(html: str, page: Page, config: MkDocsConfig, **_: Any) -> str:

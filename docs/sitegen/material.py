@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from jinja2.bccache import Bucket, BytecodeCache
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
@@ -12,6 +13,18 @@ from sitegen.pages import Edition
 
 FOLD_ACCENTS = Path(__file__).with_name("fold-accents.js")
 UNUSED = re.compile(r"\.map$|^assets/javascripts/lunr/")
+
+
+class CompiledTemplates(BytecodeCache):
+    """Compiling the theme takes longer than filling it, so the languages share one compilation."""
+
+    stored: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self.stored.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.stored[bucket.key] = bucket.bytecode_to_string()
 
 
 def speak(config: MkDocsConfig, edition: Edition) -> None:

@@ -1,14 +1,15 @@
 """One language's pages, as Markdown for MkDocs and the files that go with it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 from itertools import count
 
 from nbformat import NotebookNode
 
-from sitegen import cells, exercises
+from sitegen import exercises
+from sitegen.cells import FIGURE_SLOT
 from sitegen.course import Course, Fault, Source, code_cells, prefix
 from sitegen.downloads import download
 from sitegen.execution import Run
@@ -26,6 +27,7 @@ class Page:
     source: Source
     uri: str
     markdown: str
+    code: list[NotebookNode] = field(default_factory=list)
     cells: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
 
@@ -34,6 +36,13 @@ class Page:
         if title := re.search(r"^# (.+)", self.markdown, re.M):
             return title[1]
         raise Fault(self.source, "has no `# Title`.")
+
+    def take_cells(self, rendered: Iterator[str]) -> None:
+        """Take one piece of HTML for each code cell, and put the cell's figure into it."""
+        for index, cell in enumerate(self.code):
+            picture, files = figure(cell, f"figure-{index}")
+            self.cells.append(next(rendered).replace(FIGURE_SLOT, picture))
+            self.files |= {folder_of(self.uri) + name: text for name, text in files.items()}
 
     def with_cells(self, html: str) -> str:
         return re.sub(CELL_SLOT.format(r"(\d+)"), lambda slot: self.cells[int(slot[1])], html)
@@ -83,12 +92,7 @@ class Edition:
         markdown = re.sub(
             r"^# .+", lambda h: f"{h[0]}\n\n{self._buttons(path)}\n", markdown, count=1, flags=re.M
         )
-        page = Page(source, uri, markdown)
-        code = code_cells(notebook)
-        for index, html in enumerate(cells.render(code, self.course.cache)):
-            picture, files = figure(code[index], f"figure-{index}")
-            page.cells.append(html.replace(cells.FIGURE_SLOT, picture))
-            page.files |= {folder_of(uri) + name: text for name, text in files.items()}
+        page = Page(source, uri, markdown, code_cells(notebook))
         page.files[path] = download(
             notebook, self.hosting.package, self.words, lambda text: relink(text, uri, self._online)
         )

@@ -2,7 +2,7 @@
 
 import logging
 
-from sitegen import exercises
+from sitegen import cells, exercises
 from sitegen.course import ORIGINAL, Course, Fault, Source
 from sitegen.execution import Job, execute
 from sitegen.hosting import Hosting
@@ -44,6 +44,10 @@ def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) ->
         editions[source.language].add_exercise(source)
     for source in (version for document in documents for version in versions[document]):
         editions[source.language].add_document(source)
+    pages = [page for edition in editions.values() for page in edition.pages.values()]
+    rendered = cells.render([cell for page in pages for cell in page.code], course.cache)
+    for page in pages:
+        page.take_cells(rendered)
     return editions
 
 
