@@ -166,7 +166,11 @@ assert first_gain > 0.12
 pairs += [train_pair(seed) for seed in range(1, 12)]
 errors = np.array([[week_error(model) for model in pair] for pair in pairs])
 gains = errors[:, 0] - errors[:, 1]
-print(gains.round(2).reshape(3, 4))
+
+# %% tags=["solution"]
+print("   seed  default   bias 1     gain")
+for number, (before, after) in enumerate(errors):
+    print(f"{number:7}{before:9.2f}{after:9.2f}{gains[number]:z9.2f}")
 
 # %% tags=["solution"] alt="Twelve lines, one for each seed, from the default LSTM's weekly RMSE to that with a forget bias of 1. Most fall slightly or stay level. Seed 0 falls far more steeply than the rest."
 blue = COLOURS["lstm"]
@@ -193,8 +197,9 @@ assert mean_gain < np.ptp(errors[:, 0]) / 3
 # Seed 0 was the most flattering of the twelve. On average the error falls from
 # {{means[0]:.2f}} to {{means[1]:.2f}}, and the open gate wins {{wins}} of the 12 pairs.
 # That gain of {{mean_gain:.2f}} has a standard error of {{standard_error:.2f}}, and
-# without seed 0 it shrinks to {{other_gain:.2f}}. Meanwhile, merely changing the seed
-# moves the default LSTM between {{default_range[0]:.2f}} and {{default_range[1]:.2f}}.
+# without seed 0 it shrinks to {{other_gain:.2f}}: it may well be real, but it is small.
+# Meanwhile, merely changing the seed moves the default LSTM between
+# {{default_range[0]:.2f}} and {{default_range[1]:.2f}}.
 #
 # Why so little? Perhaps training wipes out the bias that we set. That is easy to check.
 
@@ -207,7 +212,7 @@ def mean_forget_bias(model):
 
 trained = [[mean_forget_bias(model) for model in pair] for pair in pairs]
 ended_at = np.mean(trained, axis=0).tolist()
-print(np.round(ended_at, 2))
+print(f"0 -> {ended_at[0]:.2f}\n1 -> {ended_at[1]:.2f}")
 
 # %% tags=["hide"]
 assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
@@ -228,7 +233,7 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 # - **b.** No, it does harm: the error rises clearly with every seed, since the open
 #   gate clings to the network's own mistakes.
 # - **c.** It changes nothing: training soon overwrites the starting bias, so each seed
-#   ends with the same error either way.
+#   ends with the very same network either way.
 # - **d.** At best a little: the average change is smaller than the gap between a good
 #   seed and a bad one, so one run can mislead.
 
@@ -250,7 +255,7 @@ FORGET_BIAS_CONCLUSION = "d"
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use
 # `grader check forget-bias.ipynb`. If you are stuck, `grader hint forget-bias` gives
-# hints, from gentle to specific.
+# hints, from gentle to specific. They are also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

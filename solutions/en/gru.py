@@ -154,7 +154,7 @@ plt.show()
 
 # %% [markdown] tags=["solution"]
 # One seed could tell us anything, so each network gets three, with the calendar and
-# without.
+# without. This notebook trains 39 networks in all, so allow it a couple of minutes.
 
 
 # %% tags=["solution"]
@@ -242,7 +242,8 @@ assert rmse(gru_misses[:, :12], 0) < 0.6 * rmse(gru_misses[:, 72:], 0)
 # ### Was it the calendar, or the window?
 #
 # We changed two things at once, and a longer window might itself be harder to learn
-# from. A control separates them: the long window *with* the calendar.
+# from. A control separates them. Here is the LSTM's week, for three seeds, with the
+# long window *and* the calendar.
 
 # %% tags=["solution"]
 control = three_seeds(train_forecaster, "lstm", 168, True)
@@ -303,9 +304,9 @@ for k in KINDS:
 # %% [markdown] tags=["solution"]
 # The ranking has changed. The GRU catches up with the LSTM, and now it is the RNN that
 # loses most: {{lost_fast[rnn]:.2f}}, against the GRU's {{lost_fast[gru]:.2f}}. So the
-# GRU was not short of gates. At the lower rate, ten epochs had not taken it far enough.
-# What has *not* changed is that all three lose, and that their recursive weeks fall
-# apart.
+# GRU was not short of gates: the same network does the job when it is trained
+# differently. What has *not* changed is that all three lose, and that their recursive
+# weeks fall apart.
 
 # %% [markdown]
 # ## Conclusion
@@ -338,7 +339,8 @@ GRU_CONCLUSION = "c"
 #
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use `grader check gru.ipynb`.
-# If you are stuck, `grader hint gru` gives hints, from gentle to specific.
+# If you are stuck, `grader hint gru` gives hints, from gentle to specific. They are
+# also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

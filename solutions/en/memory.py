@@ -18,8 +18,8 @@
 #
 # 1. Write `make_sign_batch`, which makes the sequences.
 # 2. Write `train_memory`, which trains a network to report the first sign.
-# 3. Try lengths 10, 30 and 100. **Count the steps needed, and find where learning
-#    stops.**
+# 3. Try lengths 10, 30 and 100. **Count the training steps needed, and find where
+#    learning stops.**
 #
 # **Be warned:** with PyTorch's default initialisation, the LSTM fails at lengths 30 and
 # 100. That is not a bug in your code, and getting past it is the heart of the exercise.
@@ -224,10 +224,11 @@ assert mean_steps[0] < mean_steps[2] < 5 * mean_steps[0]
 # At length 10 everyone learns, within {{slowest_at_10}} steps. At 30, learning has
 # already stopped for the RNN, and for the default LSTM too: having gates is not enough.
 # A bias of 1 gets somewhere, slowly. At 100 only the wide-open gates are left. With a
-# bias of 5, a sequence ten times as long costs {{mean_steps[2]:.0f}} steps on average,
-# against {{mean_steps[0]:.0f}}.
+# bias of 5, a sequence ten times as long costs only {{mean_steps[2]:.0f}} training
+# steps on average, against {{mean_steps[0]:.0f}}.
 #
-# Were the others at least on their way? The learning curves will tell us.
+# Were the RNN and the default LSTM at least on their way? The learning curves will tell
+# us.
 
 # %% tags=["solution"] alt="Accuracy during training at length 100, three seeds each. The RNN and the default LSTM stay at 50% for all 800 steps. The LSTM with a forget bias of 5 climbs to nearly 100%."
 for place, style in ((0, "-"), (1, ":"), (4, "-")):
@@ -303,7 +304,7 @@ MEMORY_CONCLUSION = "b"
 # batches has memorised nothing.
 #
 # The default LSTM *could* store the sign: weights that do it exist, and we have just
-# found some. It cannot find them from where it starts, because to learn to keep the
+# found some. It does not find them from where it starts, because to learn to keep the
 # gate open it would need a gradient that only an open gate lets through.
 
 # %% [markdown] tags=["starter"]
@@ -312,7 +313,7 @@ MEMORY_CONCLUSION = "b"
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use
 # `grader check memory.ipynb`. If you are stuck, `grader hint memory` gives hints, from
-# gentle to specific.
+# gentle to specific. They are also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

@@ -23,8 +23,8 @@
 # y \end{cases}
 # $$
 #
-# Forecast the 0.1, 0.5 and 0.9 quantiles of each hour, and you have a median with a
-# band around it.
+# Forecast the 10th, 50th and 90th percentiles of each hour, and you have a median with
+# a band around it.
 #
 # 1. Write `pinball_loss`.
 # 2. Write `coverage`, the share of the truth that falls inside a band.
@@ -143,9 +143,9 @@ def trial(train, seed):
 
 
 # %% [markdown]
-# We score a band by its coverage, over the whole day and over its last six hours; by
-# its mean width; and by its pinball loss. For comparison there is a **flat band**,
-# which ignores the time and always gives the quantiles of the training days.
+# We score a band by its coverage, over the whole day and over its last six hours
+# (*late*); by its mean width; and by its pinball loss. For comparison there is a **flat
+# band**, which ignores the time and always gives the quantiles of the training days.
 
 
 # %%
@@ -326,7 +326,7 @@ QUANTILES_CONCLUSION = "a"
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use
 # `grader check quantiles.ipynb`. If you are stuck, `grader hint quantiles` gives hints,
-# from gentle to specific.
+# from gentle to specific. They are also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

@@ -171,7 +171,11 @@ assert first_gain > 0.12
 pairs += [train_pair(seed) for seed in range(1, 12)]
 errors = np.array([[week_error(model) for model in pair] for pair in pairs])
 gains = errors[:, 0] - errors[:, 1]
-print(gains.round(2).reshape(3, 4))
+
+# %% tags=["solution"]
+print("semilla  predet.  sesgo 1   mejora")
+for number, (before, after) in enumerate(errors):
+    print(f"{number:7}{before:9.2f}{after:9.2f}{gains[number]:z9.2f}")
 
 # %% tags=["solution"] alt="Doce líneas, una por semilla, que van del RMSE semanal de la LSTM predeterminada al de la LSTM con sesgo de olvido 1. Casi todas bajan un poco o se mantienen. La semilla 0 cae mucho más que el resto."
 blue = COLOURS["lstm"]
@@ -195,12 +199,12 @@ assert 6 < wins < 12 and 0 < other_gain < mean_gain
 assert mean_gain < np.ptp(errors[:, 0]) / 3
 
 # %% [markdown] tags=["solution"]
-# La semilla 0 era la más favorecedora de las doce. En promedio, el error baja de
+# La semilla 0 era la más favorable de las doce. En promedio, el error baja de
 # {{means[0]:.2f}} a {{means[1]:.2f}}, y la compuerta abierta gana en {{wins}} de las 12
 # parejas. Esa mejora de {{mean_gain:.2f}} tiene un error estándar de
-# {{standard_error:.2f}}, y sin la semilla 0 se queda en {{other_gain:.2f}}. Mientras
-# tanto, con solo cambiar de semilla, la LSTM predeterminada oscila entre
-# {{default_range[0]:.2f}} y {{default_range[1]:.2f}}.
+# {{standard_error:.2f}}, y sin la semilla 0 se queda en {{other_gain:.2f}}: bien puede
+# ser real, pero es pequeña. Mientras tanto, con solo cambiar de semilla, la LSTM
+# predeterminada oscila entre {{default_range[0]:.2f}} y {{default_range[1]:.2f}}.
 #
 # ¿Por qué tan poco? Quizá el entrenamiento borre el sesgo que fijamos. Es fácil
 # comprobarlo.
@@ -214,7 +218,7 @@ def mean_forget_bias(model):
 
 trained = [[mean_forget_bias(model) for model in pair] for pair in pairs]
 ended_at = np.mean(trained, axis=0).tolist()
-print(np.round(ended_at, 2))
+print(f"0 -> {ended_at[0]:.2f}\n1 -> {ended_at[1]:.2f}")
 
 # %% tags=["hide"]
 assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
@@ -235,7 +239,7 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 # - **b.** No, la empeora: el error sube claramente con todas las semillas, porque la
 #   compuerta abierta retiene los fallos de la propia red.
 # - **c.** No cambia nada: el entrenamiento borra enseguida el sesgo inicial, y cada
-#   semilla acaba con el mismo error en ambos casos.
+#   semilla acaba en la misma red exacta en ambos casos.
 # - **d.** Un poco, como mucho: el cambio medio es menor que la distancia entre una
 #   semilla buena y una mala, y una sola puede engañar.
 
@@ -257,7 +261,8 @@ FORGET_BIAS_CONCLUSION = "d"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check forget-bias.ipynb`. Si te atascas, `grader hint forget-bias --lang es`
-# te da pistas, de la más sutil a la más concreta.
+# te da pistas, de la más sutil a la más concreta. También están al pie de la página del
+# ejercicio.
 
 # %% tags=["starter"]
 from grader import check

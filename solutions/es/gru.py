@@ -153,7 +153,8 @@ plt.show()
 
 # %% [markdown] tags=["solution"]
 # Una sola semilla podría decirnos cualquier cosa, así que cada red se entrena con tres,
-# con calendario y sin él.
+# con calendario y sin él. Este cuaderno entrena 39 redes en total, así que dale un par
+# de minutos.
 
 
 # %% tags=["solution"]
@@ -242,7 +243,8 @@ assert rmse(gru_misses[:, :12], 0) < 0.6 * rmse(gru_misses[:, 72:], 0)
 # ### ¿Fue el calendario o la ventana?
 #
 # Hemos cambiado dos cosas a la vez, y quizá una ventana más larga sea, por sí sola, más
-# difícil de aprender. Un control permite separarlas: la ventana larga *con* calendario.
+# difícil de aprender. Un control permite separarlas. Esta es la semana de la LSTM, con
+# tres semillas, cuando tiene la ventana larga *y* el calendario.
 
 # %% tags=["solution"]
 control = three_seeds(train_forecaster, "lstm", 168, True)
@@ -303,7 +305,7 @@ for k in KINDS:
 # %% [markdown] tags=["solution"]
 # El orden ha cambiado. La GRU alcanza a la LSTM, y ahora la que más pierde es la RNN:
 # {{lost_fast[rnn]:.2f}}, frente a {{lost_fast[gru]:.2f}} de la GRU. Así que a la GRU no
-# le faltaban compuertas: con la tasa más baja, diez épocas no le habían bastado. Lo que
+# le faltaban compuertas: la misma red cumple cuando se entrena de otro modo. Lo que
 # *no* ha cambiado es que las tres pierden, y que sus semanas recursivas se desmoronan.
 
 # %% [markdown]
@@ -340,7 +342,7 @@ GRU_CONCLUSION = "c"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check gru.ipynb`. Si te atascas, `grader hint gru --lang es` te da pistas, de
-# la más sutil a la más concreta.
+# la más sutil a la más concreta. También están al pie de la página del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

@@ -18,8 +18,8 @@
 #
 # 1. Escribe `make_sign_batch`, que genera las secuencias.
 # 2. Escribe `train_memory`, que entrena una red para que diga el primer signo.
-# 3. Prueba las longitudes 10, 30 y 100. **Cuenta los pasos necesarios y averigua dónde
-#    se detiene el aprendizaje.**
+# 3. Prueba las longitudes 10, 30 y 100. **Cuenta los pasos de entrenamiento necesarios
+#    y averigua dónde se detiene el aprendizaje.**
 #
 # **Un aviso:** con la inicialización predeterminada de PyTorch, la LSTM fracasa en las
 # longitudes 30 y 100. No es un error de tu código, y superar ese obstáculo es el meollo
@@ -227,9 +227,11 @@ assert mean_steps[0] < mean_steps[2] < 5 * mean_steps[0]
 # aprendizaje ya se ha detenido para la RNN, y también para la LSTM predeterminada: no
 # basta con tener compuertas. Un sesgo de 1 avanza, aunque despacio. Con 100 solo quedan
 # las compuertas bien abiertas. Con un sesgo de 5, una secuencia diez veces más larga
-# cuesta {{mean_steps[2]:.0f}} pasos de media, frente a {{mean_steps[0]:.0f}}.
+# cuesta en promedio solo {{mean_steps[2]:.0f}} pasos de entrenamiento, frente a
+# {{mean_steps[0]:.0f}}.
 #
-# ¿Iban las demás, al menos, por buen camino? Las curvas de aprendizaje nos lo dirán.
+# ¿Iban, al menos, por buen camino la RNN y la LSTM predeterminada? Las curvas de
+# aprendizaje nos lo dirán.
 
 # %% tags=["solution"] alt="Exactitud durante el entrenamiento con longitud 100, con tres semillas. La RNN y la LSTM predeterminada se quedan en el 50 % los 800 pasos. La LSTM con sesgo de olvido 5 sube hasta casi el 100 %."
 for place, style in ((0, "-"), (1, ":"), (4, "-")):
@@ -304,7 +306,7 @@ MEMORY_CONCLUSION = "b"
 # el 50 % de sus propios lotes de entrenamiento no ha memorizado nada.
 #
 # La LSTM predeterminada *podría* guardar el signo: existen pesos que lo logran, y
-# acabamos de encontrar unos. Lo que no puede es llegar a ellos desde su punto de
+# acabamos de encontrar unos. Lo que no consigue es llegar a ellos desde su punto de
 # partida, porque para aprender a mantener abierta la compuerta necesitaría un gradiente
 # que solo una compuerta abierta deja pasar.
 
@@ -314,7 +316,8 @@ MEMORY_CONCLUSION = "b"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check memory.ipynb`. Si te atascas, `grader hint memory --lang es` te da
-# pistas, de la más sutil a la más concreta.
+# pistas, de la más sutil a la más concreta. También están al pie de la página del
+# ejercicio.
 
 # %% tags=["starter"]
 from grader import check

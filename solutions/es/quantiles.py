@@ -24,7 +24,7 @@
 # y \end{cases}
 # $$
 #
-# Pronostica los cuantiles 0,1, 0,5 y 0,9 de cada hora y tendrás una mediana con una
+# Pronostica los percentiles 10, 50 y 90 de cada hora y tendrás una mediana con una
 # banda alrededor.
 #
 # 1. Escribe `pinball_loss`.
@@ -148,9 +148,9 @@ def trial(train, seed):
 
 
 # %% [markdown]
-# De cada banda medimos la cobertura, en todo el día y en sus últimas seis horas; la
-# anchura media, y la pérdida pinball. Como referencia usamos una **banda plana**, que
-# ignora la hora y da siempre los cuantiles de los días de entrenamiento.
+# De cada banda medimos la cobertura, en todo el día y en sus últimas seis horas
+# (*final*); la anchura media, y la pérdida pinball. Como referencia usamos una **banda
+# plana**, que ignora la hora y da siempre los cuantiles de los días de entrenamiento.
 
 
 # %%
@@ -172,8 +172,8 @@ def flat_trial(seed):
 
 # %%
 def show(rows):
-    print("           cobert final ancho pinball")
-    layout = "{:10}{cover:7.0%}{late:6.0%}{width:6.1f}{pinball:8.3f}"
+    print("           cubre final ancho pinball")
+    layout = "{:10}{cover:6.0%}{late:6.0%}{width:6.1f}{pinball:8.3f}"
     for label, row in rows.items():
         print(layout.format(label, **row))
 
@@ -279,7 +279,7 @@ plt.show()
 
 # %% [markdown] tags=["solution"]
 # En horizontal cuesta distinguir las cuatro. En vertical no hay discusión. La pérdida
-# pinball cobra tanto por la anchura como por los fallos, y nuestro
+# pinball castiga tanto la anchura como los fallos, y nuestro
 # {{mean[lstm][pinball]:.3f}} no queda lejos del {{mean[true][pinball]:.3f}} de los
 # cuantiles verdaderos.
 #
@@ -334,7 +334,8 @@ QUANTILES_CONCLUSION = "a"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check quantiles.ipynb`. Si te atascas, `grader hint quantiles --lang es` te da
-# pistas, de la más sutil a la más concreta.
+# pistas, de la más sutil a la más concreta. También están al pie de la página del
+# ejercicio.
 
 # %% tags=["starter"]
 from grader import check
