@@ -183,14 +183,14 @@ for factor in (0.5, 0.9, 1.0, 1.1):
     print(f"{factor:6} {factor**24:10.1e} {factor**168:10.1e}")
 
 # %% tags=["hide"]
-after_a_week = [0.9**168, 1.1**168 / 1e6]
+after_a_week = [1 / 0.9**168 / 1e6, 1.1**168 / 1e6]
 
 # %% [markdown]
-# Lose a tenth at each step, and after a week {{after_a_week[0]:.0e}} of the gradient is
-# left. It has **vanished**: last Monday may matter a great deal, but the weights will
-# never hear of it. Gain a tenth, and it is multiplied by {{after_a_week[1]:.0f}}
-# million. It has **exploded**, and one update can wreck the weights. With many units
-# the factors are matrices, and the story is the same.
+# Lose a tenth at each step, and after a week the gradient has been divided by
+# {{after_a_week[0]:.0f}} million. It has **vanished**: last Monday may matter a great
+# deal, but the weights will never hear of it. Gain a tenth, and it is multiplied by
+# {{after_a_week[1]:.0f}} million. It has **exploded**, and one update can wreck the
+# weights. With many units the factors are matrices, and the story is the same.
 #
 # Explosions have a blunt remedy, which you will use in the next lesson: if the gradient
 # is too long, shorten it. Vanishing is harder, because the faint signal from long ago
@@ -205,8 +205,8 @@ after_a_week = [0.9**168, 1.1**168 / 1e6]
 #
 # The editing is done by **gates**. A gate is a small layer that ends in a sigmoid,
 # $\sigma$, so each of its outputs lies between 0 (shut) and 1 (open). Multiply a signal
-# by a gate, element by element ($\odot$), and you have a tap that the network can learn
-# to turn.
+# by a gate, element by element, which we write $\odot$, and you have a tap that the
+# network can learn to turn.
 
 # %% tags=["hide-input"] alt="One step of an LSTM. The cell state runs along the top: it is multiplied by the forget gate, and the candidate times the input gate is added to it. Its tanh, times the output gate, is the new hidden state."
 draw_lstm_cell("cell state", ["forget", "input", "candidate", "output"])
@@ -317,15 +317,15 @@ sizes = {}
 for layer_class in (nn.RNN, nn.GRU, nn.LSTM):
     layer = layer_class(input_size=1, hidden_size=4, batch_first=True)
     sizes[layer_class.__name__] = sum(p.numel() for p in layer.parameters())
-sizes
+print(sizes)
 
 # %% tags=["hide"]
 assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 
 # %% [markdown]
-# The RNN's {{sizes[RNN]}} are 4 input weights, 16 recurrent weights and two biases
-# of 4. The GRU has exactly three times as many, and the LSTM four. None of these counts
-# mentions the length of the sequence.
+# The RNN's {{sizes[RNN]}} parameters are 4 input weights, 16 recurrent weights and two
+# biases of 4. The GRU has exactly three times as many, and the LSTM four. None of these
+# counts mentions the length of the sequence.
 #
 # ## Summary
 #

@@ -83,7 +83,11 @@ split = 100 * 24
 test = t[split:]  # (480,)
 one_step = {"floor": pattern[test], "naive": values[test - 168]}
 hour_rmse = {key: rmse(one_step[key], values[test]) for key in one_step}
-print(f"{hour_rmse['naive']:.2f} > {hour_rmse['floor']:.2f}")
+
+# %%
+names = {"floor": "noise floor", "naive": "seasonal naive"}
+for row, label in names.items():
+    print(f"{label:18} RMSE {hour_rmse[row]:.2f}")
 
 # %% tags=["hide"]
 assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
@@ -233,6 +237,8 @@ for name, curve in losses.items():
     by_epoch = np.reshape(curve, (10, -1)).mean(axis=1)
     plt.semilogy(range(1, 11), by_epoch, color=COLOURS[name], label=name.upper())
 plt.axhline((1.5 / std) ** 2, linestyle=":", label="noise floor")
+plt.yticks([0.03, 0.1, 0.3], ["0.03", "0.1", "0.3"])
+plt.minorticks_off()
 plt.xlabel("epoch")
 plt.ylabel("training MSE")
 plt.legend()
@@ -321,10 +327,11 @@ plot_week(week)
 # %% [markdown]
 # After two days the window holds nothing but the network's own guesses, and yet the
 # weekend arrives on time: the calendar is still true, and it keeps the forecast in
-# step. The eye cannot do much more with these plots, so here are the numbers.
+# step. The eye cannot do much more with these plots, so here are the numbers. (The
+# floor differs a little between the columns, because each has its own sample of the
+# noise.)
 
 # %%
-names = {"floor": "noise floor", "naive": "seasonal naive"}
 print(f"{'RMSE':18} {'one step':>8} {'week':>7}")
 for row in hour_rmse:
     label = names.get(row, row.upper())
@@ -343,13 +350,12 @@ for key in models:
 # that is a little low becomes an input that is a little low, and the network, which was
 # trained only on true inputs, believes it.
 #
-# (The floor moves a little because one week is a small sample of the noise.) Against
-# seasonal naive's {{week_rmse[naive]:.2f}}, the RNN's week scores
+# Against seasonal naive's {{week_rmse[naive]:.2f}}, the RNN's week scores
 # {{week_rmse[rnn]:.2f}} and the LSTM's {{week_rmse[lstm]:.2f}}. It is tempting to write
 # down a ranking. First, change something that should not matter: the seed.
 
 # %%
-by_seed = {key: [week_rmse[key]] for key in models}
+by_seed = {key: [week_rmse[key]] for key in models}  # seed 0
 for kind in by_seed:
     for seed in (1, 2, 3):
         torch.manual_seed(seed)

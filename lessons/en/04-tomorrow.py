@@ -139,11 +139,11 @@ assert first_gain > 0.2 and first["direct"] < first["naive"] - 0.2
 
 # %% [markdown]
 # The direct network wins, by {{first_gain:.2f}}. Before you trust a score, look at the
-# forecasts behind it. On the course's site you can choose the day and the model. Try a
-# Saturday and a Monday, when demand steps down or up at the very moment of the
-# forecast.
+# forecasts behind it. Choose a day and a model (in a notebook, change each `start`).
+# Try Saturday 103 and Monday 105, when demand steps down or up at the very moment of
+# the forecast.
 
-# %% alt="Observed demand and the forecast issued at midnight, hour by hour, for a chosen test day and model. Seasonal naive is jagged; the networks' forecasts are smoother."
+# %% tags=["hide-input"] alt="Observed demand and the forecast issued at midnight, hour by hour, for a chosen test day and model. Seasonal naive is jagged; the networks' forecasts are smoother."
 weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 methods = {names[key]: key for key in names}
 
@@ -157,7 +157,7 @@ def frame(day, label):
     return Frame(np.arange(24), lines, caption=caption)
 
 
-days = Slider("Day", range(100, 120))
+days = Slider("Day", range(100, 120), start=100)
 choice = Choice("Model", list(methods), start=names["direct"])
 explore(frame, days, choice, xlabel="hour of the day", ylabel="demand")
 
@@ -272,7 +272,8 @@ plot_leads(from_any_hour)
 climb, level = (dict(enumerate(from_any_hour[key].tolist(), start=1)) for key in models)
 assert climb[1] + 0.04 < climb[6] < climb[12] and abs(climb[24] - climb[12]) < 0.05
 assert abs(level[18] - level[1]) < 0.05 and level[24] > level[18] + 0.05
-assert climb[12] > level[12] + 0.04
+assert climb[12] > level[12] + 0.04 and climb[1] < level[1] + 0.01
+assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 
 # %% [markdown]
 # Now the effect is clear, and milder than its reputation. The recursive error grows
@@ -282,9 +283,10 @@ assert climb[12] > level[12] + 0.04
 # network soon forgets an input, a mistaken one included.
 #
 # The direct error is flat for most of the day: {{level[1]:.2f}} at lead 1 and
-# {{level[18]:.2f}} at lead 18. It does rise at the very end, to {{level[24]:.2f}}. The
-# method has a blind spot of its own: it is never shown the calendar of the later hours,
-# and has to infer it from a single state.
+# {{level[18]:.2f}} at lead 18. Its advantage lies in the middle. At lead 1 the
+# recursive network, which trained on nothing else, does at least as well; and at the
+# very end the direct error rises to {{level[24]:.2f}}, where the two meet again. Which
+# method wins depends on the hours that you care about.
 #
 # ## Which tool, when?
 #

@@ -40,10 +40,10 @@ torch.set_num_threads(1)
 use_style()
 
 # %% [markdown]
-# First, agree on the job, before anyone has seen a score. Every midnight, we forecast
-# the coming week. Fourteen such weeks fit into the test days; they overlap, so they
-# hold 20 days of evidence, not 14 weeks. Every model learns from the first 100 days,
-# and RMSE decides.
+# First, agree on the job, before the scores come in. Every midnight, we forecast the
+# coming week. Fourteen such weeks fit into the test days; they overlap, so they hold 20
+# days of evidence, not 14 weeks. Every model learns from the first 100 days, and RMSE
+# decides.
 
 
 # %%
@@ -238,6 +238,8 @@ assert np.median(gains) < gains.max() / 3
 # So the size of the gain is uncertain, and the plot shows why. Most runs gain a little,
 # and the few that had landed badly gain a lot. Insurance against a bad run, for free,
 # is worth having. We adopt the recipe, and only now take it to the test days, once.
+# (This course has looked at those days often. In a real project, keep a stretch that
+# nobody has seen.)
 
 # %%
 forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
@@ -282,7 +284,7 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # Because we made the series, we can do what no real forecaster can: subtract the true
 # pattern from each forecast, and see the model's own error with the noise taken away.
 
-# %% alt="Forecast minus the true pattern over the first test week. The linear model stays close to zero. The eight tuned LSTMs wander, mostly below zero."
+# %% alt="Forecast minus the true pattern over the first test week. The linear model stays close to zero. The eight tuned LSTMs wander, mostly below zero, with spikes where the weekend starts and ends."
 when, pattern = hours[0] / 24, signal(hours[0])
 misses = forecasts["tuned"][:, 0] - pattern  # (8, 168)
 thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.6, alpha=0.6)
@@ -298,14 +300,18 @@ plt.show()
 own = {key: float(scores(forecasts[key], target=signal(hours)).mean()) for key in forecasts}
 too_low = float(np.mean(signal(hours) - forecasts["tuned"]))
 assert own["tuned"] > 3 * own["linear"] and too_low > 0.35
+worst_hour = np.abs((forecasts["tuned"][:, 0] - signal(hours[0])).mean(axis=0)).argmax()
+assert worst_hour in (71, 72, 119, 120)
 
 # %% [markdown]
 # The linear model is off the pattern by {{own[linear]:.2f}} (RMSE), and the tuned LSTM
-# by {{own[tuned]:.2f}}. The LSTM's errors are also lopsided: its forecasts are
-# {{too_low:.2f}} too low on average. Remember the slow growth, too faint to see in
-# lesson 2? The network's calendar repeats every week, so nothing in it says that this
-# is day 100 and not day 10, and the forecast drifts back to the level of the training
-# days.
+# by {{own[tuned]:.2f}}. The spikes mark the start and end of the weekend: demand jumps
+# there, and the network, whose calendar is made of smooth waves, rounds the corner off.
+#
+# The LSTM's errors are also lopsided: its forecasts are {{too_low:.2f}} too low on
+# average. Remember the slow growth, too faint to see in lesson 2? The network's
+# calendar repeats every week, so nothing in it says that this is day 100 and not day
+# 10, and the forecast drifts back to the level of the training days.
 #
 # If that is the explanation, the linear model should suffer in the same way without its
 # trend column.
@@ -375,7 +381,7 @@ def leaks(transform, now=1000):
 
 
 honest = next_hour_rmse(trailing)
-print(leaks(centred), leaks(trailing), f"RMSE {honest:.2f}")
+print(f"{leaks(centred) = }\n{leaks(trailing) = }\nRMSE {honest:.2f}")
 
 # %% tags=["hide"]
 plain = rmse(least_squares(features, t[TRAIN_HOURS:]), values[TRAIN_HOURS:])

@@ -187,15 +187,15 @@ for factor in (0.5, 0.9, 1.0, 1.1):
     print(f"{factor:6} {factor**24:10.1e} {factor**168:10.1e}")
 
 # %% tags=["hide"]
-after_a_week = [0.9**168, 1.1**168 / 1e6]
+after_a_week = [1 / 0.9**168 / 1e6, 1.1**168 / 1e6]
 
 # %% [markdown]
-# Si en cada paso se pierde una décima parte, al cabo de una semana queda
-# {{after_a_week[0]:.0e}} del gradiente. Se ha **desvanecido**: por mucho que importe el
-# lunes pasado, los pesos nunca se enterarán. Si se gana una décima parte, se multiplica
-# por {{after_a_week[1]:.0f}} millones. Ha **explotado**, y una sola actualización puede
-# arruinar los pesos. Con muchas unidades los factores son matrices, pero la historia es
-# la misma.
+# Si en cada paso se pierde una décima parte, al cabo de una semana el gradiente se ha
+# dividido por {{after_a_week[0]:.0f}} millones. Se ha **desvanecido**: por mucho que
+# importe el lunes pasado, los pesos nunca se enterarán. Si se gana una décima parte, se
+# multiplica por {{after_a_week[1]:.0f}} millones. Ha **explotado**, y una sola
+# actualización puede arruinar los pesos. Con muchas unidades los factores son matrices,
+# pero la historia es la misma.
 #
 # La explosión tiene un remedio tosco, que usarás en la próxima lección: si el gradiente
 # es demasiado largo, se recorta. El desvanecimiento es más difícil, porque la señal
@@ -210,8 +210,8 @@ after_a_week = [0.9**168, 1.1**168 / 1e6]
 #
 # De ellos se encargan las **compuertas**. Una compuerta es una capa pequeña que termina
 # en una sigmoide, $\sigma$, así que cada una de sus salidas está entre 0 (cerrada) y 1
-# (abierta). Al multiplicar una señal por una compuerta, elemento a elemento ($\odot$),
-# tienes una llave de paso que la red puede aprender a regular.
+# (abierta). Al multiplicar una señal por una compuerta, elemento a elemento, operación
+# que escribimos $\odot$, tienes una llave de paso que la red puede aprender a regular.
 
 # %% tags=["hide-input"] alt="Un paso de una LSTM. El estado de celda recorre la parte superior: se multiplica por la compuerta de olvido y se le suma el candidato por la compuerta de entrada. Su tanh, por la compuerta de salida, es el nuevo estado oculto."
 draw_lstm_cell("estado de celda", ["olvido", "entrada", "candidato", "salida"])
@@ -323,15 +323,15 @@ sizes = {}
 for layer_class in (nn.RNN, nn.GRU, nn.LSTM):
     layer = layer_class(input_size=1, hidden_size=4, batch_first=True)
     sizes[layer_class.__name__] = sum(p.numel() for p in layer.parameters())
-sizes
+print(sizes)
 
 # %% tags=["hide"]
 assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 
 # %% [markdown]
-# Los {{sizes[RNN]}} de la RNN son 4 pesos de entrada, 16 recurrentes y dos sesgos de 4.
-# La GRU tiene justo el triple y la LSTM, el cuádruple. En ninguna de estas cuentas
-# interviene la longitud de la secuencia.
+# Los {{sizes[RNN]}} parámetros de la RNN son 4 pesos de entrada, 16 recurrentes y dos
+# sesgos de 4. La GRU tiene justo el triple y la LSTM, el cuádruple. En ninguna de estas
+# cuentas interviene la longitud de la secuencia.
 #
 # ## Resumen
 #

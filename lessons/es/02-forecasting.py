@@ -85,7 +85,11 @@ split = 100 * 24
 test = t[split:]  # (480,)
 one_step = {"floor": pattern[test], "naive": values[test - 168]}
 hour_rmse = {key: rmse(one_step[key], values[test]) for key in one_step}
-print(f"{hour_rmse['naive']:.2f} > {hour_rmse['floor']:.2f}")
+
+# %%
+names = {"floor": "suelo de ruido", "naive": "estacional ingenua"}
+for row, label in names.items():
+    print(f"{label:18} RMSE {hour_rmse[row]:.2f}")
 
 # %% tags=["hide"]
 assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
@@ -236,6 +240,8 @@ for name, curve in losses.items():
     by_epoch = np.reshape(curve, (10, -1)).mean(axis=1)
     plt.semilogy(range(1, 11), by_epoch, color=COLOURS[name], label=name.upper())
 plt.axhline((1.5 / std) ** 2, linestyle=":", label="suelo de ruido")
+plt.yticks([0.03, 0.1, 0.3], ["0.03", "0.1", "0.3"])
+plt.minorticks_off()
 plt.xlabel("época")
 plt.ylabel("MSE de entrenamiento")
 plt.legend()
@@ -325,10 +331,10 @@ plot_week(week)
 # %% [markdown]
 # Pasados dos días, en la ventana solo quedan conjeturas de la propia red, y aun así el
 # fin de semana llega puntual: el calendario sigue siendo cierto y marca el compás. A
-# ojo no se puede sacar mucho más de estos gráficos, así que vamos a los números.
+# ojo no se puede sacar mucho más de estos gráficos, así que vamos a los números. (El
+# suelo varía un poco entre columnas porque cada una tiene su propia muestra del ruido).
 
 # %%
-names = {"floor": "suelo de ruido", "naive": "estacional ingenua"}
 print(f"{'RMSE':18} {'un paso':>8} {'semana':>7}")
 for row in hour_rmse:
     label = names.get(row, row.upper())
@@ -347,13 +353,12 @@ for key in models:
 # conjetura algo baja se convierte en una entrada algo baja, y la red, que solo se
 # entrenó con entradas reales, se la cree.
 #
-# (El suelo cambia un poco porque una semana es una muestra pequeña del ruido). Frente
-# al {{week_rmse[naive]:.2f}} de la referencia, la semana de la RNN da
+# Frente al {{week_rmse[naive]:.2f}} de la referencia, la semana de la RNN da
 # {{week_rmse[rnn]:.2f}} y la de la LSTM, {{week_rmse[lstm]:.2f}}. Dan ganas de repartir
 # medallas. Antes, cambiemos algo que no debería importar: la semilla.
 
 # %%
-by_seed = {key: [week_rmse[key]] for key in models}
+by_seed = {key: [week_rmse[key]] for key in models}  # semilla 0
 for kind in by_seed:
     for seed in (1, 2, 3):
         torch.manual_seed(seed)

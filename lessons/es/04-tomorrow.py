@@ -140,11 +140,11 @@ assert first_gain > 0.2 and first["direct"] < first["naive"] - 0.2
 
 # %% [markdown]
 # Gana la red directa, por {{first_gain:.2f}}. Antes de fiarte de un número, mira los
-# pronósticos que hay detrás. En el sitio del curso puedes elegir el día y el modelo.
-# Prueba con un sábado y con un lunes, cuando la demanda baja o sube de golpe justo en
-# el momento de pronosticar.
+# pronósticos que hay detrás. Elige un día y un modelo (en un cuaderno, cambia cada
+# `start`). Prueba con el sábado 103 y con el lunes 105, cuando la demanda baja o sube
+# de golpe justo en el momento de pronosticar.
 
-# %% alt="Demanda observada y pronóstico emitido a medianoche, hora a hora, para el día de prueba y el modelo elegidos. La referencia estacional ingenua es irregular; los pronósticos de las redes son más suaves."
+# %% tags=["hide-input"] alt="Demanda observada y pronóstico emitido a medianoche, hora a hora, para el día de prueba y el modelo elegidos. La referencia estacional ingenua es irregular; los pronósticos de las redes son más suaves."
 weekdays = "Lunes Martes Miércoles Jueves Viernes Sábado Domingo"
 methods = {names[key]: key for key in names}
 
@@ -158,7 +158,7 @@ def frame(day, label):
     return Frame(np.arange(24), lines, caption=caption)
 
 
-days = Slider("Día", range(100, 120))
+days = Slider("Día", range(100, 120), start=100)
 choice = Choice("Modelo", list(methods), start=names["direct"])
 explore(frame, days, choice, xlabel="hora del día", ylabel="demanda")
 
@@ -277,7 +277,8 @@ plot_leads(from_any_hour)
 climb, level = (dict(enumerate(from_any_hour[key].tolist(), start=1)) for key in models)
 assert climb[1] + 0.04 < climb[6] < climb[12] and abs(climb[24] - climb[12]) < 0.05
 assert abs(level[18] - level[1]) < 0.05 and level[24] > level[18] + 0.05
-assert climb[12] > level[12] + 0.04
+assert climb[12] > level[12] + 0.04 and climb[1] < level[1] + 0.01
+assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 
 # %% [markdown]
 # Ahora el efecto se ve claro, y es más leve de lo que dice su fama. El error recursivo
@@ -288,9 +289,10 @@ assert climb[12] > level[12] + 0.04
 # equivocadas.
 #
 # El error directo es plano casi todo el día: {{level[1]:.2f}} a una hora y
-# {{level[18]:.2f}} a dieciocho. Solo repunta al final, hasta {{level[24]:.2f}}. Este
-# método tiene su propio punto ciego: nunca ve el calendario de las horas posteriores, y
-# debe deducirlo de un único estado.
+# {{level[18]:.2f}} a dieciocho. Su ventaja está en el tramo central. A una hora, la red
+# recursiva, que no se entrenó para otra cosa, lo hace igual o mejor; y al final el
+# error directo repunta hasta {{level[24]:.2f}}, donde las dos curvas vuelven a
+# encontrarse. Qué método gana depende de qué horas te importen.
 #
 # ## ¿Qué herramienta usar?
 #

@@ -40,10 +40,10 @@ torch.set_num_threads(1)
 use_style()
 
 # %% [markdown]
-# Lo primero es acordar la tarea, antes de que nadie haya visto un resultado: cada
-# medianoche se pronostica la semana siguiente. En los días de prueba caben catorce
-# semanas así; como se solapan, aportan 20 días de evidencia, no 14 semanas. Todos los
-# modelos aprenden de los primeros 100 días, y decide el RMSE.
+# Lo primero es acordar la tarea, antes de que lleguen los resultados: cada medianoche
+# se pronostica la semana siguiente. En los días de prueba caben catorce semanas así;
+# como se solapan, aportan 20 días de evidencia, no 14 semanas. Todos los modelos
+# aprenden de los primeros 100 días, y decide el RMSE.
 
 
 # %%
@@ -243,7 +243,8 @@ assert np.median(gains) < gains.max() / 3
 # El tamaño de la mejora es, pues, incierto, y el gráfico explica por qué: la mayoría de
 # las ejecuciones gana poco, y las pocas que habían caído mal ganan mucho. Un seguro
 # gratuito contra los malos entrenamientos merece la pena. Adoptamos la receta y solo
-# ahora la llevamos a los días de prueba, una única vez.
+# ahora la llevamos a los días de prueba, una única vez. (En este curso ya hemos mirado
+# mucho esos días. En un proyecto real, reserva un tramo que nadie haya visto).
 
 # %%
 forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
@@ -290,7 +291,7 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # reales: restar el patrón verdadero a cada pronóstico y ver el error propio del modelo,
 # ya sin ruido.
 
-# %% alt="Pronóstico menos patrón verdadero en la primera semana de prueba. El modelo lineal se mantiene cerca de cero. Las ocho LSTM ajustadas oscilan, casi siempre por debajo de cero."
+# %% alt="Pronóstico menos patrón verdadero en la primera semana de prueba. El modelo lineal se mantiene cerca de cero. Las ocho LSTM ajustadas oscilan, casi siempre por debajo de cero, con picos al empezar y al terminar el fin de semana."
 when, pattern = hours[0] / 24, signal(hours[0])
 misses = forecasts["tuned"][:, 0] - pattern  # (8, 168)
 thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.6, alpha=0.6)
@@ -306,14 +307,19 @@ plt.show()
 own = {key: float(scores(forecasts[key], target=signal(hours)).mean()) for key in forecasts}
 too_low = float(np.mean(signal(hours) - forecasts["tuned"]))
 assert own["tuned"] > 3 * own["linear"] and too_low > 0.35
+worst_hour = np.abs((forecasts["tuned"][:, 0] - signal(hours[0])).mean(axis=0)).argmax()
+assert worst_hour in (71, 72, 119, 120)
 
 # %% [markdown]
 # El modelo lineal se aparta del patrón en {{own[linear]:.2f}} (RMSE) y la LSTM
-# ajustada, en {{own[tuned]:.2f}}. Además, la LSTM falla casi siempre hacia el mismo
-# lado: en promedio se queda corta en {{too_low:.2f}}. ¿Recuerdas aquel crecimiento
-# lento que no se veía en la lección 2? El calendario de la red se repite cada semana,
-# así que nada le indica que estamos en el día 100 y no en el 10, y el pronóstico vuelve
-# al nivel de los días de entrenamiento.
+# ajustada, en {{own[tuned]:.2f}}. Los picos marcan el principio y el final del fin de
+# semana: ahí la demanda da un salto, y la red, cuyo calendario está hecho de ondas
+# suaves, lo redondea.
+#
+# Además, la LSTM falla casi siempre hacia el mismo lado: en promedio se queda corta en
+# {{too_low:.2f}}. ¿Recuerdas aquel crecimiento lento que no se veía en la lección 2? El
+# calendario de la red se repite cada semana, así que nada le indica que estamos en el
+# día 100 y no en el 10, y el pronóstico vuelve al nivel de los días de entrenamiento.
 #
 # Si esa es la explicación, al modelo lineal debería pasarle lo mismo sin su columna de
 # tendencia.
@@ -384,7 +390,7 @@ def leaks(transform, now=1000):
 
 
 honest = next_hour_rmse(trailing)
-print(leaks(centred), leaks(trailing), f"RMSE {honest:.2f}")
+print(f"{leaks(centred) = }\n{leaks(trailing) = }\nRMSE {honest:.2f}")
 
 # %% tags=["hide"]
 plain = rmse(least_squares(features, t[TRAIN_HOURS:]), values[TRAIN_HOURS:])
