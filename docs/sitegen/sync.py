@@ -1,5 +1,7 @@
 """Carry the original's cells and code over to a translation, keeping the translated words."""
 
+import json
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from difflib import SequenceMatcher
@@ -11,6 +13,8 @@ from sitegen.course import Source
 from sitegen.kernel.syntax import skeleton
 from sitegen.translations import cell_shape, fingerprint, record, record_path, require_python
 from sitegen.wording import paragraphs, tokens
+
+ALT = re.compile(r'^(# %%.*? alt=)("(?:[^"\\]|\\.)*")', re.M)
 
 
 def sync(original: Source, translation: Source) -> list[str]:
@@ -29,10 +33,19 @@ def sync(original: Source, translation: Source) -> list[str]:
     kept = dict(pair_cells(merged.cells, old, untranslated))
     for ours, theirs in kept.items():
         carry_words(merged.cells[ours], old[theirs], untranslated)
-    text = jupytext.writes(merged, fmt="py:percent")
-    translation.path.write_text(text, encoding="utf-8", newline="\n")
+    translation.path.write_text(as_text(merged), encoding="utf-8", newline="\n")
     dropped = [cell for index, cell in enumerate(old) if index not in kept.values()]
     return [cell.source for cell in dropped if cell.cell_type == "markdown"]
+
+
+def as_text(notebook: NotebookNode) -> str:
+    """As a person would write it: without Jupytext's own header, and with accents unescaped."""
+    options = notebook.metadata.setdefault("jupytext", {})
+    options.setdefault("notebook_metadata_filter", "kernelspec,-jupytext")
+    return ALT.sub(
+        lambda alt: f"{alt[1]}{json.dumps(json.loads(alt[2]), ensure_ascii=False)}",
+        jupytext.writes(notebook, fmt="py:percent"),
+    )
 
 
 def pair_cells(
@@ -76,12 +89,17 @@ def merge_code(code: str, translated: str, untranslated: set[str]) -> str:
     A string that the translator left as it was, such as "lstm", is code: it follows the original.
     """
     ours, theirs = tokens(code), tokens(translated)
-    merged = code
+    shape = skeleton(code)
+    # Where the code is the same, the translation keeps its own layout.
+    is_same = skeleton(translated) == shape
+    merged = translated if is_same else code
     # From the end, so that the positions still to come stay true.
     for i, j in reversed(matches([t.shape for t in ours], [t.shape for t in theirs])):
-        if ours[i].is_wording and fingerprint(theirs[j].text) not in untranslated:
-            attempt = merged[: ours[i].start] + theirs[j].text + merged[ours[i].end :]
-            if skeleton(attempt) == skeleton(code):  # An f-string's fields are code too.
+        if ours[i].is_wording:
+            place = theirs[j] if is_same else ours[i]
+            words = ours[i] if fingerprint(theirs[j].text) in untranslated else theirs[j]
+            attempt = merged[: place.start] + words.text + merged[place.end :]
+            if attempt != merged and skeleton(attempt) == shape:  # An f-string holds code too.
                 merged = attempt
     return merged
 

@@ -1,13 +1,15 @@
 """Keeping the languages in step."""
 
 import ast
+import shutil
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sitegen.course import Course
 from sitegen.sync import merge_code
-from tests.site.tiny import FIRST, in_spanish
+from tests.site.tiny import FIRST, ROOT, Tiny, in_spanish
 
 ENGLISH, SPANISH = "lessons/en/01-first.py", "lessons/es/01-first.py"
 
@@ -70,6 +72,15 @@ def test_sync_carries_an_edit_over_and_keeps_every_translated_word(tiny, edit):
     assert tiny.read(SPANISH) == in_spanish(FIRST.replace(*EDITS[edit]))
 
 
+def test_sync_changes_nothing_in_the_course_as_it_stands(tmp_path):
+    for folder in ("docs", "lessons", "solutions"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    copy = Tiny(tmp_path)
+    before = {str(source): source.read() for source in Course(tmp_path).sources("es")}
+    copy.command("sync")
+    assert [name for name, text in before.items() if copy.read(name) != text] == []
+
+
 def test_sync_prints_the_translated_prose_that_it_removes(tiny, capsys):
     tiny.write(ENGLISH, FIRST[: FIRST.rindex("\n# %% [markdown]")])
     tiny.command("sync")
@@ -79,6 +90,11 @@ def test_sync_prints_the_translated_prose_that_it_removes(tiny, capsys):
 def test_sync_does_not_keep_a_translated_f_string_whose_fields_changed():
     assert merge_code('print(f"mean {b}")', 'print(f"media {a}")', set()) == 'print(f"mean {b}")'
     assert merge_code('g(f"{a} of {b}")', 'f(f"{b}: {a}")', set()) == 'g(f"{b}: {a}")'
+
+
+def test_sync_keeps_the_layout_of_a_translation_whose_code_is_the_same():
+    translated = 'show(\n    "una frase más larga",  # nota\n)'
+    assert merge_code('show("short")', translated, set()) == translated
 
 
 LINES = st.lists(
