@@ -16,12 +16,15 @@ from sitegen.kernel.syntax import imports
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 COMES_WITH_THE_COURSE = {"rnnlab", "grader", "torch", "numpy", "matplotlib", "IPython", "tqdm"}
 
+# A plain folder called `rnnlab` can be imported too, but it has no origin.
 INSTALL = """\
 # {comment}
 def install_missing(packages):
     import importlib.metadata, importlib.util, os, subprocess, sys
 
-    present = importlib.util.find_spec
+    def present(name):
+        return getattr(importlib.util.find_spec(name), "origin", None)
+
     missing = [source for name, source in packages.items() if not present(name)]
     for source in missing:
         if source.endswith(".whl") and not ("://" in source or os.path.exists(source)):

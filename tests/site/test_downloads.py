@@ -25,13 +25,16 @@ def install(monkeypatch):
     def run(notebook, absent):
         asked = []
 
+        def find_spec(name):
+            return None if name in absent else SimpleNamespace(origin=f"{name}/__init__.py")
+
         def pip(command, **_):
             asked.extend(command[4:])
             return SimpleNamespace(returncode=0)
 
         with monkeypatch.context() as patch:
             patch.setattr(subprocess, "run", pip)
-            patch.setattr(importlib.util, "find_spec", lambda name: name not in absent)
+            patch.setattr(importlib.util, "find_spec", find_spec)
             exec(sources(notebook)[0], {})
         return asked
 
