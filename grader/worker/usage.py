@@ -1,9 +1,14 @@
 """The CPU time and memory of a worker and its descendants, measured from outside."""
 
+import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
 import psutil
+
+# Finding descendants reads the whole process table, so it is done less often than the rest.
+SEARCH_SECONDS = 0.5
 
 
 class Usage:
@@ -15,9 +20,11 @@ class Usage:
         self._processes = self._roots
         self._own_seconds: dict[psutil.Process, float] = {}
         self._seconds = 0.0
+        # On Windows, a virtual environment's python.exe runs the real one as its child.
+        self._next_search = 0 if sys.platform == "win32" else time.monotonic() + SEARCH_SECONDS
 
-    def find_descendants(self) -> None:
-        """This reads the whole process table, so it is done less often than the rest."""
+    def _find_descendants(self) -> None:
+        self._next_search = time.monotonic() + SEARCH_SECONDS
         found = set(self._roots)
         for root in self._roots:
             with suppress(psutil.Error):
@@ -35,6 +42,8 @@ class Usage:
         self._roots = self._processes = []
 
     def cpu_seconds(self) -> float:
+        if time.monotonic() >= self._next_search:
+            self._find_descendants()
         # A process that ended counts through the parent that waited for it, else as last seen.
         with_waited_for = 0.0
         for process in self._processes:

@@ -19,7 +19,6 @@ from grader.worker.output import Output
 from grader.worker.usage import Usage
 
 TICK_SECONDS = 0.1
-TICKS_PER_SEARCH = 5
 START_SECONDS = 600
 # Code that gets less than this share of a core is asleep, even if it wakes now and then.
 AWAKE_SHARE = 1 / 60
@@ -100,16 +99,14 @@ class Worker:
         """Wait for the reply, for the channel to break or for a limit to be passed."""
         limits = self._limits
         at_start = at_progress = self._usage.cpu_seconds()
-        ticks = idle_ticks = 0
+        idle_ticks = 0
         while True:
             reply = None
             with suppress(Empty):
                 reply = self._replies.get(timeout=TICK_SECONDS)
             if isinstance(reply, Exception):
                 return reply
-            ticks, idle_ticks = ticks + 1, idle_ticks + 1
-            if ticks % TICKS_PER_SEARCH == 0:
-                self._usage.find_descendants()
+            idle_ticks += 1
             used = self._usage.cpu_seconds()
             if used - at_start > cpu_seconds:
                 return say("worker.out_of_time", seconds=cpu_seconds)
