@@ -45,7 +45,7 @@ def blank_answers(source: str) -> str:
 def _blank(node: ast.stmt, lines: list[str]) -> str:
     match node:
         case ast.FunctionDef(body=[docstring, *_]) if ast.get_docstring(node):
-            start = min(part.lineno for part in (node, *node.decorator_list))
+            start = (node.decorator_list[0] if node.decorator_list else node).lineno
             *heading, last = lines[start - 1 : docstring.end_lineno]
             last = last.encode()[: docstring.end_col_offset].decode()  # offsets count bytes
             indent = lines[docstring.lineno - 1][: docstring.col_offset]
