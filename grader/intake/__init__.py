@@ -1,9 +1,10 @@
 """Turns a learner's files into one small program for each graded name, without running them.
 
 entries, files, documents   folders and zips -> cells of text
-magics, parsing             cells -> statements of plain Python
+exports, magics, parsing    cells -> statements of plain Python
 tracer                      statements -> the steps that each name needs. It is built in layers:
-                            model, memory, calls, expressions, statements
+                            model, memory, calls, expressions, statements; with what names
+                            knows of Python's scopes, and library of installed code
 rendering, answers, notes   steps -> programs, one submission, and what to tell the learner
 """
 

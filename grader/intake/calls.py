@@ -3,7 +3,7 @@
 import ast
 from abc import abstractmethod
 
-from grader.intake import library
+from grader.intake import library, limits
 from grader.intake.memory import Memory
 from grader.intake.model import (
     ITEMS,
@@ -21,6 +21,7 @@ from grader.intake.names import Function, parameters
 
 # Stand-ins for state that lives inside torch.
 DEFAULTS, GRADIENTS = "torch-defaults", "torch-gradients"
+UNKNOWN = ast.Constant(...)  # the place where things of unknown origin are made
 
 
 class Calls(Memory):
@@ -72,6 +73,14 @@ class Calls(Memory):
     def _call_function(
         self, thing: Thing, code: Function, outer: Scope, arguments: Arguments
     ) -> Value:
+        if self.spent > limits.STEPS_IN_DETAIL or len(self.running) > limits.CALLS_IN_DETAIL:
+            self.use(arguments.everything | {thing})
+            return self._assume_the_worst()
+        if code in self.running:
+            # One more pass, on all that the arguments hold, stands for recursion of any depth.
+            arguments = Arguments(spread=self.within(arguments.everything))
+            if self.running.count(code) > 1:
+                return arguments.spread
         names = self.names(code)
         scope = Scope(outer.module, outer, names.declared, names.bound - names.declared)
         in_order = [parameter.arg for parameter in code.args.posonlyargs + code.args.args]
@@ -84,8 +93,25 @@ class Calls(Memory):
                 default = thing.part(f"={parameter.arg}")
                 value = given.get(parameter.arg, default | arguments.spread)
             scope.names[parameter.arg] = Binding(self.step, value)
+        self.running.append(code)
         self.run_body(code, scope)
+        self.running.pop()
         return scope.returned
+
+    def _assume_the_worst(self) -> Value:
+        """A call too involved to follow may change or return anything within this step's reach."""
+        self.spend(len(self.seen))
+        data = of_kind(frozenset(self.seen), Kind.PLAIN, Kind.ARRAY, Kind.OPAQUE, Kind.CLASS)
+        unknown = self.thing(UNKNOWN, Kind.OPAQUE)
+        unknown.linked = data
+        made = frozenset([unknown])
+        self.change(data, ITEMS, made)
+        for thing in list(self.seen):
+            if thing.code and thing.scope:
+                for name in self.names(thing.code).declared:
+                    names = thing.scope.owner(name).names
+                    names[name] = Binding(self.step, made).either(names.get(name))
+        return made
 
     def _instantiate(self, cls: Thing, arguments: Arguments, node: ast.AST) -> Value:
         instance = self.thing(node, Kind.OPAQUE if self._extends_library(cls) else Kind.PLAIN)
@@ -111,7 +137,8 @@ class Calls(Memory):
             return self.call(self.use(self.attribute(itself, name)), arguments, node)
         given = arguments.everything
         self.spend(len(arguments.positional) + len(arguments.named))
-        self._call_back(arguments, itself, node)
+        if thing.kind is not Kind.PLAIN or name == "sort":  # a container only stores a function
+            self._call_back(arguments, itself, node)
         self._follow_training(thing, name)
         if thing.kind is Kind.OPAQUE and name not in library.SUMMARIES:
             self.change(of_kind(itself | given, Kind.OPAQUE))

@@ -53,4 +53,6 @@ REFLECTION = _words("eval exec globals")
 
 def works_in_place(name: str) -> bool:
     special = name.startswith("__")
-    return name.startswith(("__set", "__del", "__i")) if special else name.endswith("_")
+    return (
+        name.startswith(("__set", "__del", "__iadd", "__imul")) if special else name.endswith("_")
+    )

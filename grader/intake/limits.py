@@ -13,6 +13,9 @@ CODE_CHARACTERS = 250_000
 JSON_ITEMS = 5_000_000
 # A step is a character parsed, or a small piece of tracing.
 STEPS = 1_500_000
+# Past these, a statement's calls are no longer followed but assumed to change all that they can.
+STEPS_IN_DETAIL = 30_000
+CALLS_IN_DETAIL = 12
 
 
 class Budget:

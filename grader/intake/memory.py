@@ -28,6 +28,7 @@ class Memory(ABC):
         self.file, self.budget = file, budget
         self._libraries: dict[str, Thing] = {}
         self._names: dict[Function, Names] = {}
+        self.running: list[Function] = []
         self.enter(Step())
 
     @abstractmethod
@@ -36,12 +37,13 @@ class Memory(ABC):
 
     def enter(self, step: Step) -> None:
         """Charges all that follows to this step."""
-        self.step = step
-        self._seen: set[Thing] = set()
-        self._made: dict[tuple[ast.AST, Kind, str], Thing] = {}
+        self.step, self.spent = step, 0
+        self.seen: set[Thing] = set()
+        self._made: dict[tuple[ast.AST | Thing, Kind, str], Thing] = {}
         self.results: dict[tuple[Thing, Arguments], Value] = {}
 
     def spend(self, steps: int = 1) -> None:
+        self.spent += steps
         self.budget.spend(steps, self.file)
 
     def walk(self, node: ast.AST) -> list[ast.AST]:
@@ -54,11 +56,13 @@ class Memory(ABC):
             self._names[code] = names_in(code)
         return self._names[code]
 
-    def thing(self, node: ast.AST, kind: Kind, role: str = "") -> Thing:
+    def thing(self, node: ast.AST | Thing, kind: Kind, role: str = "") -> Thing:
         """One thing stands for all that a node makes in a step, so that recursion ends."""
         return self._made.setdefault((node, kind, role), Thing(kind))
 
-    def make(self, node: ast.AST, kind: Kind, items: Value = NOTHING, role: str = "") -> Value:
+    def make(
+        self, node: ast.AST | Thing, kind: Kind, items: Value = NOTHING, role: str = ""
+    ) -> Value:
         thing = self.thing(node, kind, role)
         thing.parts[ITEMS] = thing.part(ITEMS) | items
         self.spend(len(thing.parts[ITEMS]))
@@ -68,8 +72,8 @@ class Memory(ABC):
         if path not in self._libraries:
             # Patching any part of a package counts as changing the package.
             root = path.partition(".")[0]
-            parts = {} if root == path else {ITEMS: self.library(root)}
-            self._libraries[path] = Thing(Kind.LIBRARY, parts, path=path)
+            package = NOTHING if root == path else self.library(root)
+            self._libraries[path] = Thing(Kind.LIBRARY, path=path, linked=package)
         return frozenset([self._libraries[path]])
 
     def look_up(self, name: str, scope: Scope) -> Value:
@@ -96,12 +100,12 @@ class Memory(ABC):
         while pending:
             self.spend()
             thing = pending.pop()
-            if thing in self._seen or thing.kind is Kind.MODULE:
+            if thing in self.seen or thing.kind is Kind.MODULE:
                 continue
-            self._seen.add(thing)
+            self.seen.add(thing)
             if thing.writer:
                 self.step.needs.add(thing.writer)
-            pending += union([*thing.parts.values(), thing.classes, thing.target])
+            pending += union([*thing.parts.values(), thing.classes, thing.target, thing.linked])
             if thing.given:
                 pending += thing.given.everything
             if thing.code and thing.scope:
@@ -145,7 +149,8 @@ class Memory(ABC):
     def change(self, value: Value, key: str = ITEMS, stored: Value = NOTHING) -> None:
         self.spend(len(value))
         for thing in value:
-            for changed in [thing, *(thing.part(ITEMS) if thing.kind is Kind.LIBRARY else ())]:
+            self.spend(len(thing.linked))
+            for changed in [thing, *thing.linked]:
                 if changed.writer:
                     self.step.needs.add(changed.writer)
                 changed.writer = self.step
@@ -162,6 +167,15 @@ class Memory(ABC):
         held = union(thing.part(ITEMS) for thing in value)
         return held | of_kind(value, Kind.ARRAY, Kind.OPAQUE, Kind.LIBRARY)
 
+    def within(self, value: Value) -> Value:
+        """A value and all that it holds, however deep."""
+        found = fresh = value
+        while fresh:
+            self.spend(len(found))
+            fresh = union(part for thing in fresh for part in thing.parts.values()) - found
+            found |= fresh
+        return found
+
     def attribute(self, value: Value, name: str) -> Value:
         return union(self._attribute(thing, name) for thing in value)
 
@@ -173,12 +187,14 @@ class Memory(ABC):
             return self.library(f"{thing.path}.{name}")
         itself = frozenset([thing])
         if name == "__dict__":
-            return itself | {Thing(Kind.PLAIN, {ITEMS: union(thing.parts.values())})}
+            return itself | self.make(thing, Kind.PLAIN, union(thing.parts.values()))
         own = NOTHING if thing.kind is Kind.CLASS else thing.part(name)
         if found := own | union(self.members(thing, name)):
             return found | thing.part(ITEMS)  # where `setattr` puts things
-        if name in library.IN_PLACE or library.works_in_place(name):
-            return self.items(itself) | {Thing(Kind.FUNCTION, path=name, target=itself)}
+        if not thing.path and (name in library.IN_PLACE or library.works_in_place(name)):
+            method = self.thing(thing, Kind.FUNCTION, role=name)
+            method.path, method.target = name, itself
+            return self.items(itself) | {method}
         return self.items(itself)
 
     def members(self, thing: Thing, name: str) -> Iterator[Value]:

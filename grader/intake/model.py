@@ -47,6 +47,7 @@ class Thing:
     classes: "Value" = frozenset()  # an instance's class, or a class's bases
     target: "Value" = frozenset()  # what a bound method or a partial calls...
     given: "Arguments | None" = None  # ...and with what
+    linked: "Value" = frozenset()  # what may change whenever it does
     is_answer: bool = False
 
     def part(self, key: str) -> "Value":

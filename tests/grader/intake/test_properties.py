@@ -2,12 +2,13 @@
 
 import ast
 from textwrap import indent
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.intake import read_files
+from grader.intake import limits, read_files
 from grader.messages import Unusable, languages
 from tests.grader.intake.building import code, execute, notebook, read_cells, result, zipped
 from tests.grader.intake.test_cells import LINES
@@ -53,6 +54,7 @@ SIMPLE = [
     "def {f}(x, y={L}):\n    y[0] = len(x)\n    return y[-1]",
     "def {f}(x):\n    global n0, l0\n    n0, l0 = n0 + 1, x\n    return 1",
     "def {f}(x):\n    {l} = list(x)\n    return len(x)",
+    "def dig(x): return dig(x[0]) if type(x[0]) is list else x\ndig([[[{L}]]]).append(2)",
     "for {l} in {d}.values():\n    {l}.append(1)",
     "for _, ({l}, {n}) in enumerate(zip([{L}], {l})):\n    {l}[0] = 3",
 ]
@@ -97,7 +99,18 @@ def test_leaving_experiments_out_never_changes_an_answer(random):
     assert check_same_behaviour(random_cells(random)) < 1
 
 
-SAMPLES = [*NEEDED.values(), *LINES, "def coverage(): return K"]
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.randoms(use_true_random=True))
+def test_nor_when_calls_are_too_involved_to_follow(random):
+    with mock.patch.object(limits, "CALLS_IN_DETAIL", -1):
+        check_same_behaviour(random_cells(random))
+
+
+SAMPLES = [
+    *(text for text in NEEDED.values() if len(text) < 500),
+    *LINES,
+    "def coverage(): return K",
+]
 DEBRIS = [
     *"()[]{}'\"\\\n\t\r\0\f:;,=@%!?#*. é\ud800",
     '"""',

@@ -147,3 +147,21 @@ def test_starters_are_no_attempt_and_worked_solutions_are(language):
     assert list(read({"a.ipynb": starter_file(language), "b.ipynb": solved}).answers) == [
         "quantiles"
     ]
+
+
+def test_a_model_on_a_gpu_with_dropout_left_on_and_a_trailing_axis(workers):
+    habits = """
+plain = train_lstm
+def train_lstm(x, y, forget_bias):
+    trained = plain(x.cuda(), y.cuda(), forget_bias)
+    return torch.nn.Sequential(
+        trained, torch.nn.Dropout(0.9), torch.nn.Unflatten(0, (-1, 1))
+    ).to("mps").train()
+"""
+    solved = worked_solution("forget-bias", "en")
+    solved.cells.append(nbformat.v4.new_code_cell(habits))
+    submission = read({"a.ipynb": nbformat.writes(solved).encode()})
+    assert (
+        "Dropout" in submission.answers["forget-bias"].programs["train_lstm"].statements[-1].source
+    )
+    assert grade(submission, workers, exercise_ids=["forget-bias"]).score == 25

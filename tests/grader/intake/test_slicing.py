@@ -27,6 +27,11 @@ NEEDED = {
     "closure": "def make():\n    n = 0\n    def bump():\n        nonlocal n\n        n += 7\n"
     "    return bump, lambda: n\nbump, get = make()\nbump()\nK = get()",
     "default argument": "c = [1]\ndef put(to=c): to[0] = 7\nput()\nK = c[0]",
+    "recursion": "c = [1]\ndef put(to, n):\n    if n: return put(to[0], n - 1)\n    to[0] = 7\n"
+    "put([[c]], 2)\nK = c[0]",
+    "long chain of calls": "c = [1]\ndef f0(x):\n    global J\n    x[0], J = 3, 4\n"
+    + "".join(f"def f{i + 1}(x): f{i}(x)\n" for i in range(200))
+    + "f200(c)\nK = c[0] + J",
     "partial": "from functools import partial\nc = [1]\ndef put(to, v): to[0] = v\n"
     "f = partial(put, c)\nf(7)\nK = c[0]",
     "callback": "c = []\nlist(map(lambda v: c.append(v), [7]))\nK = c[0]",
