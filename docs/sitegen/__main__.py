@@ -25,10 +25,10 @@ def build(
 
     logging.basicConfig(level=logging.WARNING, format="%(levelname)-7s -  %(message)s")
     logging.getLogger("mkdocs.sitegen").setLevel(logging.INFO)
-    out = (out or Path("site.draft" if names else "site")).resolve()
-    if out.exists() and any(out.iterdir()) and not (out / "404.html").exists():
+    if out and any(out.glob("*")) and not (out / "assets" / "site.css").exists():
         raise Fault(out, "holds something other than a built site, and would be replaced.")
-    new, old = (out.with_name(f"{out.name}.{age}") for age in ("new", "old"))
+    out = (out or Path("site.draft" if names else "site")).resolve()
+    new, old = (out.with_name(f"{out.name}.sitegen-{age}") for age in ("new", "old"))
     config = load_config("mkdocs.yml", site_dir=str(new))
     config.extra["only"] = [name.stem for name in names or []]
     try:

@@ -5,6 +5,7 @@ import re
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from rnnlab.plots import COLOURS
 from tests.site.real import EVERY_PAGE
 
 SMALLEST_TEXT_PX = 8.5
@@ -55,3 +56,20 @@ def test_a_page_reads_well_on_a_phone(visit, site, path):
 @pytest.mark.parametrize("path", ["", "es/lessons/03-memory/"])
 def test_the_wide_layout_is_accessible_too(visit, path):
     check_both_themes(visit(path, viewport={"width": 1400, "height": 900}))
+
+
+def test_every_link_within_the_site_leads_somewhere(site):
+    for path in EVERY_PAGE:
+        html = (site.folder / path / "index.html").read_text("utf-8")
+        for link in set(re.findall(r'<a [^>]*href="([^"#:]+)[#"]', html)):
+            assert (site.folder / path / link).resolve().is_relative_to(site.folder), (path, link)
+            assert (site.folder / path / link).exists(), (path, link)
+
+
+def test_figures_take_their_colours_from_the_colour_blind_safe_palette(site):
+    figures = list(site.folder.rglob("figure-*[0-9].svg"))
+    assert figures
+    for figure in figures:
+        used = set(re.findall(r"(?:fill|stroke): (#\w{6})", figure.read_text("utf-8")))
+        greys = {colour for colour in used if colour[1:] == colour[1:3] * 3}
+        assert used - greys <= set(COLOURS.values()), figure
