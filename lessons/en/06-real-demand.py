@@ -456,8 +456,9 @@ explore(one_day, slider, xlabel="hour", ylabel="demand (GW)")
 # The blend's three worst days are 3 November, 24 December and 29 December, and they
 # have one story. The first is the Monday before the Melbourne Cup holiday; the others
 # are Christmas Eve and the Monday after Christmas. The flag calls them working days,
-# many people evidently disagreed, and both models forecast too much. More hidden units
-# would not help. A better calendar, or a few earlier Christmases to learn from, might.
+# many people evidently disagreed, and both models forecast too much. Nothing in their
+# inputs marks these days as special, so the cure to try is a better calendar, or a few
+# earlier Christmases to learn from, before a bigger network.
 #
 # ## Settling the debt
 #

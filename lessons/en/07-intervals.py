@@ -138,16 +138,18 @@ plt.show()
 # %% tags=["hide"]
 widest = float(hourly.max())
 assert hourly[0] < pooled / 2 and widest > 1.3 * pooled and 12 <= hourly.argmax() <= 18
+assert hourly[13:18].mean() > 1.2 * pooled
 
 # %% [markdown]
-# Pooling all the hours gives ±{{pooled:.1%}}, which fits hardly any of them. Just after
-# midnight, with the last reading still fresh, ±{{hourly[0]:.1%}} is enough. The worst
-# hour of the afternoon needs ±{{widest:.1%}}. So each hour had better have a margin of
-# its own.
+# Pooling all the hours gives ±{{pooled:.1%}}, which is too much at midnight and too
+# little after lunch. Just after midnight, with the last reading still fresh,
+# ±{{hourly[0]:.1%}} is enough. The worst hour of the afternoon needs ±{{widest:.1%}}.
+# So each hour had better have a margin of its own.
 #
 # Does the argument work? Deal the 56 days at random into two piles, size the band on
-# one and check it on the other. And for comparison, do the same for a much worse
-# forecast, seasonal naive.
+# one and check it on the other. The first pile gets 39 days, so that $k$ needs no
+# rounding up. And for comparison, do the same for a much worse forecast, seasonal
+# naive.
 
 
 # %%
@@ -307,7 +309,7 @@ assert inside["adaptive", 95][32].mean() < 0.8
 # November. The read-out is for all 91.
 
 
-# %% alt="Four days of observed demand with the forecast and its band, whose level a slider sets. Demand stays in or near the band except on the third day, when it falls well below."
+# %% alt="Four days of observed demand with the forecast and its band, whose level a slider sets. Demand stays in or near the band at the weekend, but falls far below it on Monday and somewhat below on Tuesday."
 def four_days(p, label):
     key = {text: k for k, text in names.items()}[label], p
     middle, half = centre[30:34].ravel(), reach[key][30:34].ravel()
@@ -359,6 +361,7 @@ night, afternoon = by_hour["pooled"][:5].mean(), by_hour["pooled"][12:18].mean()
 low = {k: float(by_hour[k].min()) for k in kinds}
 high = float(by_hour["adaptive"].max())
 assert night > 0.85 and afternoon < 0.65
+assert np.mean(by_hour["hourly"] < 0.8) > 0.75
 assert by_hour["hourly"].argmin() <= 1 and low["hourly"] < 0.45
 assert np.ptp(by_hour["adaptive"]) < 0.7 * min(np.ptp(by_hour[k]) for k in kinds[:2])
 assert data.Summer["2014-08-07":"2014-10-01"].max() == 0
@@ -366,8 +369,8 @@ assert data.Summer["2014-10-06":].min() == 1 and data.Summer["2014-10-04 12:00"]
 
 # %% [markdown]
 # The pooled band is safe when little is at stake: it covers {{night:.0%}} of the small
-# hours and {{afternoon:.0%}} of the afternoon. The hourly band has the opposite
-# trouble. It learned very tight margins for the start of the day, and there it drops to
+# hours and {{afternoon:.0%}} of the afternoon. The hourly band falls short at most
+# hours. It learned very tight margins for the start of the day, and there it drops to
 # {{low[hourly]:.0%}}. One suspect is summer time, which began on the fourth day of the
 # test and which no calibration day had. The adaptive band is much more even, from
 # {{low[adaptive]:.0%}} to {{high:.0%}}.
@@ -395,9 +398,9 @@ christmas = float(by_week[-2:].mean())
 # {{by_week[4]:.0%}}. The last two are Christmas: {{christmas:.0%}}. In the other nine
 # it makes up for them, with {{other_weeks:.0%}}.
 #
-# That is the limit of the method. It widens *after* a surprise, never before. It keeps
-# its promise on average, partly by being too careful on easy days, and its misses come
-# in runs, on just the days when the operator needed it most. Tell her so.
+# That is the limit of the method. It widens *after* a surprise, never before. It comes
+# close to its promise on average, partly by being too careful on easy days, and its
+# misses come in runs, on just the days when the operator needed it most. Tell her so.
 #
 # ## A band for your own series
 #

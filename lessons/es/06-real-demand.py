@@ -64,7 +64,8 @@ seen = data[:"2014-10-01"]  # los primeros 274 días
 
 # %% [markdown]
 # Los últimos 91 días son los de prueba, y ni siquiera los dibujaremos hasta haberlo
-# decidido todo. Estos son los otros 274. Ten en cuenta que allí enero es pleno verano.
+# decidido todo. Estos son los otros 274. Ten en cuenta que en Australia enero es pleno
+# verano.
 
 # %% alt="Demanda horaria de enero a septiembre. Los picos de enero y febrero sobresalen de un ritmo semanal regular, que sube con suavidad en invierno."
 plt.plot(np.arange(len(seen)) / 24, seen.Demand, lw=0.5)
@@ -79,10 +80,10 @@ assert len(raw) == 365 * 48 and len(seen) == 274 * 24
 assert seen.Demand.idxmax().month == seen.Temperature.idxmax().month == 1
 
 # %% [markdown]
-# Nuestra ciudad inventada nunca hizo nada parecido. La demanda media es de
-# {{usual:.1f}} GW y, de pronto, en enero se dispara hasta {{peak:.1f}}. Ningún
-# calendario lo habría visto venir, pero un termómetro sí: aquel mes Melbourne llegó a
-# {{hottest:.0f}} °C. Fijemos una hora del día y dibujemos una cosa frente a la otra.
+# Nuestra ciudad inventada nunca hizo algo así. La demanda media es de {{usual:.1f}} GW
+# y, de pronto, en enero se dispara hasta {{peak:.1f}}. Ningún calendario lo habría
+# visto venir, pero un termómetro sí: aquel mes Melbourne llegó a {{hottest:.0f}} °C.
+# Fijemos una hora del día y dibujemos una cosa frente a la otra.
 
 # %% alt="Demanda a las 15:00 frente a la temperatura. Forma una U asimétrica, con el mínimo cerca de 20 grados y más empinada con el calor. Los días no laborables quedan por debajo de los laborables."
 kinds = {1: ("laborable", "truth", "."), 0: ("no laborable", "naive", "x")}
@@ -282,8 +283,8 @@ def steps(days):
 
 
 # %% [markdown]
-# La red solo se distingue de la de la lección 2 en una línea: su cabeza lee cada uno de
-# los últimos 24 estados, y no solo el final.
+# La red solo se distingue de la de la lección 2 en una línea: su capa de salida lee
+# cada uno de los últimos 24 estados, y no solo el final.
 
 
 # %%
@@ -462,8 +463,9 @@ explore(one_day, slider, xlabel="hora", ylabel="demanda (GW)")
 # 29 de diciembre, y cuentan la misma historia. El primero es el lunes anterior al
 # festivo de la Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El
 # indicador los da por laborables, mucha gente opinó otra cosa y los dos modelos
-# pronosticaron de más. Añadir unidades ocultas no serviría de nada. Un calendario
-# mejor, o unas cuantas Navidades anteriores de las que aprender, quizá sí.
+# pronosticaron de más. Nada en sus entradas distingue esos días, así que, antes que una
+# red más grande, habría que probar un calendario mejor o unas cuantas Navidades
+# anteriores de las que aprender.
 #
 # ## Hora de saldar la deuda
 #

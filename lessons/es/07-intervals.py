@@ -142,16 +142,18 @@ plt.show()
 # %% tags=["hide"]
 widest = float(hourly.max())
 assert hourly[0] < pooled / 2 and widest > 1.3 * pooled and 12 <= hourly.argmax() <= 18
+assert hourly[13:18].mean() > 1.2 * pooled
 
 # %% [markdown]
-# Si juntamos todas las horas sale un margen común de ±{{pooled:.1%}}, que no le queda
-# bien a casi ninguna. Justo después de medianoche, con la última lectura aún reciente,
-# basta con ±{{hourly[0]:.1%}}. La peor hora de la tarde necesita ±{{widest:.1%}}. Más
-# vale que cada hora tenga su propio margen.
+# Si juntamos todas las horas sale un margen común de ±{{pooled:.1%}}, que sobra a
+# medianoche y se queda corto por la tarde. Justo después de medianoche, con la última
+# lectura aún reciente, basta con ±{{hourly[0]:.1%}}. La peor hora de la tarde necesita
+# ±{{widest:.1%}}. Más vale que cada hora tenga su propio margen.
 #
 # ¿Funciona el razonamiento? Repartamos los 56 días al azar en dos montones: con uno
-# medimos la banda y con el otro la comprobamos. Para comparar, hagamos lo mismo con un
-# pronóstico mucho peor, la referencia estacional ingenua.
+# medimos la banda y con el otro la comprobamos. El primero lleva 39 días, para que no
+# haga falta redondear $k$. Para comparar, hagamos lo mismo con un pronóstico mucho
+# peor, la referencia estacional ingenua.
 
 
 # %%
@@ -314,7 +316,7 @@ assert inside["adaptive", 95][32].mean() < 0.8
 # días, a partir del sábado 1 de noviembre; las cifras corresponden a los 91.
 
 
-# %% alt="Cuatro días de demanda observada con el pronóstico y su banda, cuyo nivel se ajusta con un control. La demanda se mantiene dentro de la banda o cerca, salvo el tercer día, en que cae muy por debajo."
+# %% alt="Cuatro días de demanda observada con el pronóstico y su banda, cuyo nivel se ajusta con un control. La demanda se mantiene dentro de la banda o cerca el fin de semana, pero cae muy por debajo el lunes y algo por debajo el martes."
 def four_days(p, label):
     key = {text: k for k, text in names.items()}[label], p
     middle, half = centre[30:34].ravel(), reach[key][30:34].ravel()
@@ -367,6 +369,7 @@ night, afternoon = by_hour["pooled"][:5].mean(), by_hour["pooled"][12:18].mean()
 low = {k: float(by_hour[k].min()) for k in kinds}
 high = float(by_hour["adaptive"].max())
 assert night > 0.85 and afternoon < 0.65
+assert np.mean(by_hour["hourly"] < 0.8) > 0.75
 assert by_hour["hourly"].argmin() <= 1 and low["hourly"] < 0.45
 assert np.ptp(by_hour["adaptive"]) < 0.7 * min(np.ptp(by_hour[k]) for k in kinds[:2])
 assert data.Summer["2014-08-07":"2014-10-01"].max() == 0
@@ -374,8 +377,8 @@ assert data.Summer["2014-10-06":].min() == 1 and data.Summer["2014-10-04 12:00"]
 
 # %% [markdown]
 # La banda común es segura cuando menos hay en juego: cubre el {{night:.0%}} de la
-# madrugada y el {{afternoon:.0%}} de la tarde. A la banda por hora le pasa lo
-# contrario. Aprendió márgenes muy estrechos para el comienzo del día, y ahí cae hasta
+# madrugada y el {{afternoon:.0%}} de la tarde. La banda por hora se queda corta casi
+# todo el día. Aprendió márgenes muy estrechos para el comienzo del día, y ahí cae hasta
 # el {{low[hourly]:.0%}}. Un sospechoso es el horario de verano, que empezó el cuarto
 # día de la prueba y no regía en ningún día de calibración. La adaptativa es mucho más
 # pareja: va del {{low[adaptive]:.0%}} al {{high:.0%}}.
@@ -403,9 +406,10 @@ christmas = float(by_week[-2:].mean())
 # Melbourne Cup: {{by_week[4]:.0%}}. Las dos últimas son las de Navidad:
 # {{christmas:.0%}}. En las otras nueve lo compensa, con un {{other_weeks:.0%}}.
 #
-# Ese es el límite del método: se ensancha *después* de una sorpresa, nunca antes.
-# Cumple su promesa en promedio, en parte por exceso de prudencia en los días fáciles, y
-# sus fallos llegan en rachas, justo cuando la operadora más lo necesitaba. Díselo.
+# Ese es el límite del método: se ensancha *después* de una sorpresa, nunca antes. En
+# promedio se acerca a lo prometido, en parte por exceso de prudencia en los días
+# fáciles, y sus fallos llegan en rachas, justo cuando la operadora más lo necesitaba.
+# Díselo.
 #
 # ## Una banda para tu propia serie
 #

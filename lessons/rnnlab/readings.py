@@ -40,6 +40,8 @@ def hourly(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
 
 def _numbers(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
     """Words and spreadsheet errors (#DIV/0!) are gaps. Other text with digits is a misreading."""
+    if readings.dtype.kind in "mM":  # a column of times would pass as huge numbers
+        raise Refusal("no_numbers", name=name)
     values = pd.to_numeric(readings, errors="coerce").astype(float)
     unread = readings[values.isna() & readings.notna()].astype(str)
     with_digits = unread[unread.str.match(r"[^#]*\d")]

@@ -31,7 +31,9 @@ class Tomorrow:
         first, last = self.backtest.index[[0, -1]]
         heading = Remark("heading", date=self.forecast.index[0], first=first, last=last)
         table = self.scores.rename(index=catalogue(language))
-        scores = table.to_string(float_format=_three_figures, formatters={"MAPE": "{:.2f}%".format})
+        scores = table.to_string(
+            col_space=6, float_format=_three_figures, formatters={"MAPE": "{:.2f}%".format}
+        )
         notes = [
             textwrap.fill(f"- {note.text(language)}", 44, subsequent_indent="  ")
             for note in self.notes

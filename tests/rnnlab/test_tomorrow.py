@@ -206,6 +206,7 @@ REFUSALS = [
     (town().to_frame(), None, "pass one column"),
     (town().reset_index(drop=True), None, "must hold dates"),
     (town()[:0], None, "fewer than two"),
+    (town().index.to_series(), None, "right column"),
     (town() * np.nan, None, "fewer than two"),
     (town().set_axis(town().index.insert(0, pd.NaT)[:-1]), None, "no time"),
     (town().map("{:.1f}".format).str.replace(".", ","), None, "decimal=','"),
