@@ -211,6 +211,17 @@ def test_memory_cannot_be_kept_in_nameless_files(confined, control):
     assert (run(confined, code), run(control, code)) == ("refused", None)
 
 
+def test_no_process_can_be_started_where_its_time_would_not_count(confined, control):
+    code = """
+import ctypes, os, platform
+clone = {"x86_64": 56, "aarch64": 220}[platform.machine()]
+sibling = ctypes.PyDLL(None).syscall(clone, 0x8000, None, None, None, None)  # CLONE_PARENT
+if sibling == 0: os._exit(0)
+result = sibling > 0
+"""
+    assert (run(confined, code), run(control, code)) == (False, True)
+
+
 def test_no_privileges_and_no_way_to_get_them(confined, control):
     status = run(confined, READ, path="/proc/self/status")
     assert "CapPrm:\t0000000000000000" in status and "NoNewPrivs:\t1" in status
