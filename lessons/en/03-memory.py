@@ -156,11 +156,12 @@ assert abs(mean_gate - 0.5) < 0.03
 assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
 
 # %% [markdown]
-# The first row shows six of the biases, and the second the gates that they give. The
-# biases are not zero, as is often said, but they are near it: PyTorch draws each vector
-# uniformly within $\pm 1/\sqrt{H}$. So the average gate stands at {{mean_gate:.2f}},
-# and the cell state is **halved at every step**. (The curve falls a little more slowly
-# than that, because some signal also travels through the hidden state.)
+# The first row shows six of the biases, and the second the gates that they give. It is
+# often said that these biases start at zero. They are only near it: PyTorch draws each
+# vector uniformly within $\pm 1/\sqrt{H}$. So the average gate stands at
+# {{mean_gate:.2f}}, and the cell state is **halved at every step**. (The curve falls a
+# little more slowly than that, because some signal also travels through the hidden
+# state.)
 #
 # The road is there, but the barrier is half down. The remedy is to start with a
 # positive forget bias, as Gers and colleagues (2000) did and Jozefowicz and colleagues
@@ -216,6 +217,7 @@ far_back = {bias: float(opened["lstm"][bias][50]) for bias in (0, 1, 3)}
 powers = float(np.log10(far_back[3] / far_back[0]))
 assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
 assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
+assert opened["lstm"][5][90:].mean() > 2 * opened["lstm"][5][:10].mean()
 assert opened["gru"][5][0] < opened["gru"][0][0] / 10
 assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
 
@@ -228,7 +230,8 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # Memory has a price, though. At a high bias, the left end of the GRU's curve sinks: a
 # gate that keeps 99% of the old state lets in only 1% of the new input. And a level
 # curve means that a hundred steps ago counts as much as a moment ago, which is not what
-# every task wants.
+# every task wants. At a bias of 5 the LSTM's curve even turns upwards: its oldest
+# inputs count the most.
 #
 # ## After training
 #
@@ -354,7 +357,8 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 #
 # </details>
 #
-# **Your turn.** An open path is a promise; two exercises test it. In
-# [memory](../exercises/memory.md) you find the length at which learning stops. In
-# [forget-bias](../exercises/forget-bias.md) you find out whether an open gate improves
-# a forecast. Then [lesson 4](04-tomorrow.md) forecasts a whole day at once.
+# **Your turn.** An open path is a promise; two exercises test it. In the
+# [memory exercise](../exercises/memory.md) you find the length at which learning stops.
+# In the [forget-bias exercise](../exercises/forget-bias.md) you find out whether an
+# open gate improves a forecast. Then [lesson 4](04-tomorrow.md) forecasts a whole day
+# at once.

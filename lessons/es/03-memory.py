@@ -159,10 +159,11 @@ assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
 
 # %% [markdown]
 # La primera fila muestra seis de esos sesgos y la segunda, las compuertas que resultan.
-# No valen cero, como suele decirse, aunque andan cerca: PyTorch sortea cada vector de
-# manera uniforme entre $\pm 1/\sqrt{H}$. La compuerta media queda en {{mean_gate:.2f}},
-# y el estado de celda **se reduce a la mitad en cada paso**. (La curva cae algo más
-# despacio porque parte de la señal viaja también por el estado oculto).
+# Suele decirse que estos sesgos empiezan en cero, pero solo andan cerca: PyTorch sortea
+# cada vector de manera uniforme entre $\pm 1/\sqrt{H}$. La compuerta media queda en
+# {{mean_gate:.2f}}, y el estado de celda **se reduce a la mitad en cada paso**. (La
+# curva cae algo más despacio porque parte de la señal viaja también por el estado
+# oculto).
 #
 # El camino existe, pero la barrera está a medio bajar. El remedio es empezar con un
 # sesgo de olvido positivo, como hicieron Gers y colaboradores (2000) y confirmaron
@@ -220,6 +221,7 @@ far_back = {bias: float(opened["lstm"][bias][50]) for bias in (0, 1, 3)}
 powers = float(np.log10(far_back[3] / far_back[0]))
 assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
 assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
+assert opened["lstm"][5][90:].mean() > 2 * opened["lstm"][5][:10].mean()
 assert opened["gru"][5][0] < opened["gru"][0][0] / 10
 assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
 
@@ -233,7 +235,8 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # curva de la GRU se hunde: una compuerta que conserva el 99 % del estado anterior solo
 # deja entrar el 1 % de lo nuevo. Y una curva horizontal significa que lo ocurrido hace
 # cien pasos pesa tanto como lo de hace un instante, algo que no conviene a todas las
-# tareas.
+# tareas. Con sesgo 5, la curva de la LSTM llega incluso a subir: las entradas más
+# antiguas son las que más pesan.
 #
 # ## Después de entrenar
 #

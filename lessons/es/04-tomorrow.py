@@ -299,7 +299,7 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 # | Opción | A favor | En contra |
 # |---|---|---|
 # | RNN simple | La más pequeña y sencilla | No controla su memoria |
-# | LSTM, GRU | Compuertas que pueden retener un recuerdo | De 3 a 4 veces más pesos; nacen medio cerradas |
+# | LSTM, GRU | Compuertas que pueden retener un recuerdo | El triple o el cuádruple de pesos; nacen medio cerradas |
 # | Recursivo | Un modelo para cualquier horizonte | Hereda sus errores; varía con la semilla |
 # | Directo | Una pasada; estable | El horizonte se fija al entrenar |
 #
