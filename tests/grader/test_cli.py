@@ -12,9 +12,11 @@ import time
 import psutil
 import pytest
 
+from grader.exercise import exercises
 from grader.messages import languages
 from tests.grader.answers import BLOCKS, QUANTILES, ROOT, only, run_grader
 
+FULL_MARKS = 25 * len(exercises())
 SUMMED = BLOCKS.replace("* error).mean()", "* error).sum()")
 
 
@@ -28,11 +30,11 @@ def answers(tmp_path):
 
 
 @pytest.mark.parametrize("language", languages())
-def test_the_references_score_100(language):
+def test_the_references_score_full_marks(language):
     if not (ROOT / "solutions" / language).is_dir():
         pytest.skip("this language has no solutions yet")
     done = run_grader("check", ROOT / "solutions" / language, "--json")
-    assert (done.returncode, json.loads(done.stdout)["score"]) == (0, 100), done.stdout
+    assert (done.returncode, json.loads(done.stdout)["score"]) == (0, FULL_MARKS), done.stdout
 
 
 def test_json_follows_the_contract_and_the_page_shows_the_same_report(answers, tmp_path):
@@ -40,8 +42,8 @@ def test_json_follows_the_contract_and_the_page_shows_the_same_report(answers, t
     done = run_grader("check", path, "--json", "--html", tmp_path / "out/report.html")
     report = json.loads(done.stdout)
     assert done.returncode == 0
-    assert (report["format"], report["score"], report["max_score"]) == (1, 25, 100)
-    assert [e["status"] for e in report["exercises"]] == ["not_attempted"] * 3 + ["passed"]
+    assert (report["format"], report["score"], report["max_score"]) == (1, 25, FULL_MARKS)
+    assert [e["status"] for e in report["exercises"][:4]] == ["not_attempted"] * 3 + ["passed"]
     pinball = report["exercises"][3]["checks"][2]
     assert pinball["id"] == "pinball"
     assert pinball["baseline"] < pinball["value"] < pinball["threshold"]
@@ -113,7 +115,7 @@ def test_without_fork_and_through_a_cp1252_pipe(answers):
     output = done.stdout.decode("cp1252")
     assert done.returncode == 1
     assert "? ? año" in output
-    assert "Puntuación: 0 de 100" in output
+    assert "Puntuación: 0 de" in output
     assert "no ofrece aislamiento" in output
 
 
