@@ -9,11 +9,11 @@ import psutil
 from grader.worker.usage import kill_tree
 
 
-def main(pid: int, scratch: str) -> None:
-    # Without the pid's start time we could later kill a stranger that was given the same one.
+def main(scratch: str) -> None:
+    # Look the pid up now: by the end it could belong to a stranger.
     victims = []
-    with suppress(psutil.Error):
-        victims.append(psutil.Process(pid))
+    with suppress(psutil.Error, ValueError):
+        victims.append(psutil.Process(int(sys.stdin.readline())))
     born = psutil.Process().create_time() - 60
     sys.stdin.read()
     # A process whose parent has ended is no longer a descendant, but it has the worker's home.

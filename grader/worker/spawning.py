@@ -1,10 +1,12 @@
 """Starts each worker as a new interpreter, where forking is missing or unsafe."""
 
+import secrets
 import subprocess
 import sys
 import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from grader.messages import say
@@ -45,7 +47,16 @@ class Spawning:
 
 class Spawned:
     def __init__(self, setup: Setup) -> None:
-        scratch = tempfile.mkdtemp(prefix="grader-")
+        scratch = str(Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}"))
+        # The reaper comes first, because the grader may be killed at any line.
+        self._reaper = subprocess.Popen(
+            python_command("grader.worker.reaper", [], scratch=scratch),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            env=environment(),
+            **_APART,
+        )
+        Path(scratch).mkdir(mode=0o700)
         self._child = child = subprocess.Popen(
             setup.command("grader.worker.child", scratch=scratch),
             stdin=subprocess.PIPE,
@@ -55,14 +66,9 @@ class Spawned:
             env=environment() | scratch_variables(scratch),
             **_APART,
         )
-        self._reaper = subprocess.Popen(
-            python_command("grader.worker.reaper", [], pid=child.pid, scratch=scratch),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            env=environment(),
-            **_APART,
-        )
-        assert child.stdin and child.stdout and child.stderr
+        assert child.stdin and child.stdout and child.stderr and self._reaper.stdin
+        self._reaper.stdin.write(b"%d\n" % child.pid)
+        self._reaper.stdin.flush()
         self.pids = [child.pid]
         self.requests, self.replies, self.printed = child.stdin, child.stdout, child.stderr
 
