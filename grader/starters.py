@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from grader.exercise import exercises
-from grader.messages import DEFAULT_LANGUAGE, say
+from grader.messages import DEFAULT_LANGUAGE, Unusable, say
 from grader.stripping import STUB, read_stripped, read_without, tags_of
 from grader.terms import terms
 
@@ -43,18 +43,28 @@ def write_starters(
     folder: Path, language: str, exercise_ids: Iterable[str] | None = None
 ) -> tuple[list[Path], list[Path]]:
     """Write `ID.ipynb` for each exercise. Returns the paths written, and those already taken."""
-    folder.mkdir(parents=True, exist_ok=True)
-    written, kept = [], []
+    written: list[Path] = []
+    kept: list[Path] = []
     for exercise_id in exercise_ids or exercises():
         path = folder / f"{exercise_id}.ipynb"
-        text = nbformat.writes(_without_page_links(starter(exercise_id, language)))
+        text = nbformat.writes(_without_page_links(starter(exercise_id, language))) + "\n"
         try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text + "\n")
-            written.append(path)
-        except FileExistsError:
-            kept.append(path)
+            folder.mkdir(parents=True, exist_ok=True)
+            (written if _create(path, text) else kept).append(path)
+        except OSError as error:
+            problem = say("starters.cannot_write", folder=str(folder), reason=error.strerror)
+            raise Unusable(problem) from error
     return written, kept
+
+
+def _create(path: Path, text: str) -> bool:
+    """Write a new file. False if there is one already."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    return True
 
 
 def _source(folder: Path, exercise_id: str, language: str) -> Path:

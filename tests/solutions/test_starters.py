@@ -86,6 +86,15 @@ def test_a_learners_file_is_never_overwritten(tmp_path):
     assert kept[0].read_bytes() == b"my work"
 
 
+@pytest.mark.parametrize("folder", ["notes.txt", "notes.txt/work"])
+def test_a_folder_that_cannot_be_made_is_refused_by_name(folder, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    done = run_grader("start", tmp_path / folder, "--lang", "en")
+    assert done.returncode == 2
+    assert "notes.txt" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
 @every_notebook
 def test_a_written_starter_has_no_link_that_leads_nowhere(exercise_id, language, tmp_path):
     (path,), _ = write_starters(tmp_path, language, [exercise_id])
