@@ -148,7 +148,8 @@ def _notes(data: dict[str, Any]) -> list[Message]:
 
 def _check_from_json(data: dict[str, Any]) -> CheckResult:
     said = {k: Message.from_json(data[k]) for k in ("title", "fact", "advice", "place") if data[k]}
-    return CheckResult(**data | said | {"plot": data["plot"] and Plot(**data["plot"])})
+    fields: dict[str, Any] = data | said | {"plot": data["plot"] and Plot(**data["plot"])}
+    return CheckResult(**fields)
 
 
 def _check_summary(check: CheckResult, language: str) -> dict[str, Any]:

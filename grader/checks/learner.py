@@ -1,7 +1,6 @@
 """One of the learner's answers, as the checks see it: a function that lives in another process."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from grader.checks.failure import Failed
 from grader.checks.replies import REPLIES, fits, raised
 from grader.messages import Message, say
 from grader.submission import Program
-from grader.worker import Stopped, Worker, Workers
+from grader.worker import Stopped, Worker
 
 # For everything but the training itself: loading, building blocks, predictions.
 QUICK_SECONDS = 20
@@ -35,6 +34,7 @@ class Learner:
         self.name, self.program, self.worker, self.timeout = name, program, worker, timeout
         self.training_seed = derive(seed, "training") % 2**32
         self.quick_seconds = 0.0
+        self.printed = False
         self.log: dict[str, Any] = {}  # what the training did, even if it raised
         self.value: dict[str, Any] = {}  # what the name stands for, described
         self.places: dict[str, tuple[str, int | None]] = {}
@@ -80,7 +80,7 @@ class Learner:
             raise Failed(say("checks.slow_calls", seconds=QUICK_SECONDS))
         if not fits(reply, REPLIES["error" if "error" in reply else action]):
             raise Failed(say("checks.garbled"))
-        self.log = reply["log"] or {}
+        self.log, self.printed = reply["log"] or {}, reply["printed"]
         if error := reply.get("error"):
             raise raised(self.name, error, self.place(error["frames"]))
         return reply
@@ -108,18 +108,3 @@ class Learner:
         filename = f"<answer {len(self.places)}>"
         self.places[filename] = file, cell
         return filename
-
-
-@contextmanager
-def loaded(
-    name: str, program: Program, workers: Workers, seed: int, timeout: float, function: bool
-) -> Iterator[Learner]:
-    """The answer, defined in a fresh worker that ends with the block."""
-    with workers.start() as worker:
-        learner = Learner(name, program, worker, seed, timeout)
-        try:
-            learner.load(function)
-            yield learner
-        except Failed as failure:
-            failure.output = learner.finish()
-            raise

@@ -1,8 +1,7 @@
 """The pytest plugin that grades one submission: it orders, blocks and records the checks."""
 
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,13 @@ import pytest
 from grader.checks.data import random_for
 from grader.checks.declare import Check, check_of, checks_of
 from grader.checks.failure import Failed
-from grader.checks.learner import Learner, loaded
+from grader.checks.learner import Learner
 from grader.checks.trials import Training, Trials
 from grader.exercise import Exercise
 from grader.messages import say
 from grader.results import CheckResult, ExerciseResult, Progress, Status
 from grader.submission import Program, Submission
-from grader.worker import Workers
+from grader.worker import Worker, Workers
 
 
 class Grading:
@@ -33,7 +32,9 @@ class Grading:
         self.submission, self.workers = submission, workers
         self.root_seed, self.timeout = seed, timeout
         self.on_event = on_event or (lambda progress: None)
-        self.trials = Trials(self.load, seed, jobs)
+        self.trials = Trials(submission, workers, seed, timeout, jobs)
+        # Quick checks pass one worker along, for without `fork` each new one costs seconds.
+        self.worker: Worker | None = None
         self.planned: list[tuple[Exercise, Check]] = []
         self.results: dict[tuple[str, str], CheckResult] = {}
         self.found: dict[str, Any] = {}  # fields of the running check's result
@@ -50,6 +51,7 @@ class Grading:
         if self.not_run(exercise, check):
             pytest.skip()
         if check.trial:
+            self.release_worker()
             # The quick checks are over: set going every training that they did not block.
             for pair in self.planned:
                 if pair[1].trial and not self.not_run(*pair):
@@ -73,6 +75,12 @@ class Grading:
 
     def pytest_sessionfinish(self) -> None:
         self.trials.close()
+        self.release_worker()
+
+    def release_worker(self) -> None:
+        if self.worker:
+            self.worker.close()
+        self.worker = None
 
     @pytest.fixture
     def seed(self) -> int:
@@ -83,19 +91,18 @@ class Grading:
         return random_for(self.root_seed)
 
     @pytest.fixture
-    def learner(self, request: pytest.FixtureRequest) -> Iterator[Learner]:
+    def learner(self, request: pytest.FixtureRequest) -> Learner:
         exercise, check = declared(request.node)
-        with self.load(exercise, check.of, self.root_seed) as learner:
-            self.found["learner"] = learner
-            yield learner
+        program = self.submission.answers[exercise.id].programs[check.of]
+        self.worker = self.worker or self.workers.start()
+        learner = Learner(check.of, program, self.worker, self.root_seed, self.timeout)
+        self.found["learner"] = learner
+        learner.load(function=check.of in exercise.functions)
+        return learner
 
     @pytest.fixture
     def training(self, request: pytest.FixtureRequest) -> Training:
         return Training(self.trials, *declared(request.node), self.found)
-
-    def load(self, exercise: Exercise, name: str, seed: int) -> AbstractContextManager[Learner]:
-        program = self.submission.answers[exercise.id].programs[name]
-        return loaded(name, program, self.workers, seed, self.timeout, name in exercise.functions)
 
     def not_run(self, exercise: Exercise, check: Check) -> CheckResult | None:
         """The result of a check that has no answer to try, or that another check blocks."""
@@ -114,8 +121,9 @@ class Grading:
         self, exercise: Exercise, check: Check, error: BaseException | None
     ) -> CheckResult:
         found: dict[str, Any] = {"fact": say("checks.passed"), "output": ""} | self.found
-        if learner := found.pop("learner", None):
-            found["output"] = learner.finish()
+        learner = found.pop("learner", None)
+        if learner and (error or learner.printed):
+            found["output"], self.worker = learner.finish(), None
         if error is None:
             return result_of(exercise, check, "passed", **found)
         if isinstance(error, Failed):

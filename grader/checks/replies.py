@@ -24,7 +24,7 @@ FIRST_CALL = {
 LOG = {"steps": int, "learned": bool, "broadcast": bool, "first_call": (FIRST_CALL, NoneType)}
 ERROR = {"type": str, "text": str, "name": str, "frames": [[(str, int)]]}
 REPLIES = {
-    action: form | {"log": (LOG, NoneType)}
+    action: form | {"log": (LOG, NoneType), "printed": bool}
     for action, form in dict[str, dict[str, Any]](
         error={"error": ERROR},
         load={"value": VALUE, "callable": bool},

@@ -107,7 +107,9 @@ def test_training_starts_from_the_bias_asked_for(learner: Learner, seed: int) ->
         require_starting_bias(learner, value)
 
 
-@Check("week", 7, "train_lstm", ("set-bias",), recursive_week, Limit("rmse", high=1.6, per="floor"))
+@Check(
+    "week", 7, "train_lstm", ("set-bias",), recursive_week, Limit("rmse", high=1.58, per="floor")
+)
 def test_the_lstm_forecasts_a_week_recursively(training: Training) -> None:
     training.must_meet_limit()
 

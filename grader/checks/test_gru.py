@@ -115,7 +115,7 @@ def test_the_kind_chooses_the_layer(training: Training) -> None:
     6,
     "train_forecaster",
     trial=partial(next_hour, window=48, with_calendar=True),
-    limit=Limit("rmse", high=1.40, per="floor"),
+    limit=Limit("rmse", high=1.42, per="floor"),
 )
 def test_the_gru_forecasts_the_next_hour(training: Training) -> None:
     training.must_meet_limit()

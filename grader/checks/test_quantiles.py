@@ -101,8 +101,8 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
     return Outcome(metrics, advice, Plot.of(*(a[midnights] for a in (truth, median, low, high))))
 
 
-PINBALL = Limit("pinball", high=1.35, per="floor")
-COVERAGE = Limit("coverage", low=0.68, high=0.88)
+PINBALL = Limit("pinball", high=1.33, per="floor")
+COVERAGE = Limit("coverage", low=0.69, high=0.86)
 CROSSED = Limit("crossed", high=0.02, calibrated=False)
 
 

@@ -1,8 +1,6 @@
 """Runs the trainings, several at a time, and gives bad luck a second chance."""
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +11,8 @@ from grader.checks.learner import Learner
 from grader.exercise import Exercise
 from grader.messages import Message, say
 from grader.results import Plot
+from grader.submission import Program, Submission
+from grader.worker import Workers
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,28 @@ class Outcome:
     output: str = ""
 
 
+def train_once(
+    check: Check, program: Program, workers: Workers, seed: int, timeout: float
+) -> Outcome:
+    """Run a check's trial in a fresh worker."""
+    assert check.trial
+    with workers.start() as worker:
+        learner = Learner(check.of, program, worker, seed, timeout)
+        try:
+            learner.load(function=True)
+            return replace(check.trial(learner, seed), output=learner.finish())
+        except Failed as failure:
+            failure.output = learner.finish()
+            raise
+
+
 class Trials:
     """Each training is a thread that waits on a worker."""
 
     def __init__(
-        self,
-        load: Callable[[Exercise, str, int], AbstractContextManager[Learner]],
-        seed: int,
-        jobs: int,
+        self, submission: Submission, workers: Workers, seed: int, timeout: float, jobs: int
     ) -> None:
-        self.load, self.seed = load, seed
+        self.submission, self.workers, self.seed, self.timeout = submission, workers, seed, timeout
         self.pool = ThreadPoolExecutor(jobs)
         self.started: dict[tuple[Any, int], Future[Outcome]] = {}
 
@@ -45,10 +57,9 @@ class Trials:
         return self.started[key]
 
     def _run(self, exercise: Exercise, check: Check, attempt: int) -> Outcome:
-        assert check.trial
         seed = derive(self.seed, f"{exercise.id}/attempt {attempt}")
-        with self.load(exercise, check.of, seed) as learner:
-            return replace(check.trial(learner, seed), output=learner.finish())
+        program = self.submission.answers[exercise.id].programs[check.of]
+        return train_once(check, program, self.workers, seed, self.timeout)
 
     def close(self) -> None:
         self.pool.shutdown(wait=False, cancel_futures=True)

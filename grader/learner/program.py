@@ -19,7 +19,7 @@ def define(name: str, program: dict[str, Any], errors: list[BaseException]) -> A
 
     As in a notebook, a statement that raises does not stop the next: its error joins `errors`.
     """
-    Importer(program["helpers"]).install()
+    importer.offer(program["helpers"])
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = "answers.py"
     if program["pickled"]:
@@ -43,16 +43,21 @@ def _compile(source: str, filename: str, line: int = 1) -> CodeType:
 class Importer:
     """Imports the learner's own modules from memory, and refuses packages that are not allowed."""
 
-    def __init__(self, sources: dict[str, list[str]]) -> None:
-        self.sources = sources  # dotted name: [filename, source]
-        self.packages = {n[:at] for n in sources for at, sign in enumerate(n) if sign == "."}
+    def __init__(self) -> None:
+        self.sources: dict[str, list[str]] = {}  # dotted name: [filename, source]
+        self.packages: set[str] = set()
         self.plain_import = builtins.__import__
 
-    def install(self) -> None:
-        for name in self.sources.keys() | self.packages:
+    def offer(self, sources: dict[str, list[str]]) -> None:
+        """Put these modules in place of the last program's."""
+        earlier = self.sources.keys() | self.packages
+        self.sources = sources
+        self.packages = {n[:at] for n in sources for at, sign in enumerate(n) if sign == "."}
+        for name in earlier | sources.keys() | self.packages:
             sys.modules.pop(name, None)
-        sys.meta_path.insert(0, self)
-        vars(builtins).update(__import__=self.guarded_import)
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+            vars(builtins).update(__import__=self.guarded_import)
 
     def owns(self, name: str) -> bool:
         return name in self.sources or name in self.packages
@@ -61,8 +66,8 @@ class Importer:
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         package = name.partition(".")[0]
-        importer = (globals or {}).get("__name__", "")
-        by_learner = importer == "__main__" or self.owns(importer)
+        caller = (globals or {}).get("__name__", "")
+        by_learner = caller == "__main__" or self.owns(caller)
         if by_learner and level == 0 and not self.owns(package):
             if package in INERT:
                 return MagicMock()
@@ -82,3 +87,6 @@ class Importer:
         filename, source = self.sources.get(module.__name__, ["", ""])
         module.__file__ = filename
         exec(_compile(source, filename), vars(module))
+
+
+importer = Importer()

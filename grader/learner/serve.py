@@ -1,7 +1,11 @@
-"""Answers the checks' requests. Each worker holds one answer, and the model that it trained."""
+"""Answers the checks' requests. A worker holds one answer at a time, and the model it trained."""
 
+import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -21,8 +25,10 @@ class Session:
         self.model: Any = None
         self.log: TrainingLog | None = None
         self.load_errors: list[BaseException] = []
+        self.printed = False
 
     def load(self, name: str, program: dict[str, Any], seed: int) -> dict[str, Any]:
+        self.model, self.log, self.load_errors = None, None, []
         environment.seed_everything(seed)
         self.answer = define(name, program, self.load_errors)
         return {"value": values.describe(self.answer), "callable": callable(self.answer)}
@@ -71,6 +77,15 @@ def warm_up() -> None:
     optimiser.step()
     environment.prepare()
     devices.hide_accelerators()
+    for name in ("forecasting", "models", "training", "windows"):
+        import_module(f"rnnlab.{name}")
+    for stream in (sys.stdout, sys.stderr):
+        vars(stream)["write"] = partial(_write_and_note, stream.write)
+
+
+def _write_and_note(write: Callable[[str], int], text: str) -> int:
+    _session.printed = True
+    return write(text)
 
 
 def handle(message: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +95,10 @@ def handle(message: dict[str, Any]) -> dict[str, Any]:
         # A missing name is usually the echo of an earlier statement that failed.
         echo = isinstance(error, NameError) and _session.load_errors
         reply = {"error": _describe_error(_session.load_errors[0] if echo else error)}
-    return reply | {"log": _session.log.facts if _session.log else None}
+    return reply | {
+        "log": _session.log.facts if _session.log else None,
+        "printed": _session.printed,
+    }
 
 
 def _describe_error(error: BaseException) -> dict[str, Any]:

@@ -1,19 +1,20 @@
 """Proposes each threshold from single trainings of every right answer, over many seeds.
 
-A threshold lies three standard deviations beyond the mean of the style that does worst.
+A threshold lies four standard deviations beyond the mean of the style that does worst. Three would
+be too few: unlucky trainings have a long tail, and learners' recipes vary more than these.
 """
 
 import math
 from statistics import mean, stdev
 
 from grader.checks.declare import checks_of
-from grader.checks.learner import loaded
+from grader.checks.trials import train_once
 from grader.defaults import TIMEOUT
 from grader.exercise import exercises
 from tests.calibration.study import options, run_all, styles_of, submission, workers
 
 SEEDS = range(1000, 1020)
-DEVIATIONS = 3
+DEVIATIONS = 4
 
 
 def calibrated(exercise):
@@ -26,8 +27,7 @@ def measure(exercise_id, style, seed):
     checks, outcomes = calibrated(exercises()[exercise_id]), {}
     for check in checks:
         if check.trial not in outcomes:
-            with loaded(check.of, programs[check.of], workers(), seed, TIMEOUT, True) as learner:
-                outcomes[check.trial] = check.trial(learner, seed)
+            outcomes[check.trial] = train_once(check, programs[check.of], workers(), seed, TIMEOUT)
     return {check.id: outcomes[check.trial].metrics for check in checks}
 
 

@@ -169,3 +169,16 @@ def test_a_conclusion_is_its_letter_however_it_is_typed(workers, letter, form):
     check = grade_names(workers, source, "quantiles", "QUANTILES_CONCLUSION")["conclusion"]
     assert (check.status == "passed") == (letter in "aA")
     assert check.fact.key != "checks.not_an_option"
+
+
+def test_each_quick_check_keeps_its_own_output(workers):
+    source = extended("""
+        def coverage(low, high, target):
+            print("about coverage")
+            return 0.0
+    """).replace("    q = torch", "    print('about the loss')\n    q = torch")
+    names = ("pinball_loss", "coverage", "QUANTILES_CONCLUSION")
+    checks = grade_names(workers, source, "quantiles", *names)
+    assert checks["pinball-loss"].output == "about the loss\n" * 3
+    assert checks["coverage-function"].output == "about coverage\n"
+    assert checks["conclusion"].output == ""

@@ -268,7 +268,7 @@ WRONG = {
     },
     ("quantiles", "coverage"): {
         "25, 50 and 75": (trained_on([0.25, 0.5, 0.75]), "quantiles.narrow_band"),
-        "2.5, 50 and 97.5": (trained_on([0.025, 0.5, 0.975]), "quantiles.wide_band"),
+        "5, 50 and 95": (trained_on([0.05, 0.5, 0.95]), "quantiles.wide_band"),
     },
     ("quantiles", "crossing"): {
         "two hours out of order": (
