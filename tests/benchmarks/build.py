@@ -1,4 +1,8 @@
-"""The site's build beside stock mkdocs-jupyter, on the same notebooks, in a scratch copy."""
+"""The site's build beside stock mkdocs-jupyter, on the same notebooks, in a scratch copy.
+
+Stock runs one notebook after another, and the languages share their code. So, to save minutes, its
+cold build is timed in English and multiplied by the number of languages, unless --all-languages.
+"""
 
 import argparse
 import os
@@ -15,7 +19,7 @@ import jupytext
 
 from grader.defaults import cores
 from grader.starters import worked_solution
-from sitegen.course import Course, Source
+from sitegen.course import ORIGINAL, Course, Source
 from sitegen.translations import mark_current
 
 ROOT = Path(__file__).parents[2]
@@ -51,7 +55,7 @@ class Bench:
         return [s for s in sources if s.is_notebook and (not self.names or s.stem in self.names)]
 
     def stock_copy(self, source):
-        return self.stock / "docs" / f"{source.language}-{source.name}"
+        return self.stock / f"{source.language}-{source.name}"
 
     def run(self, folder, *command):
         paths = os.pathsep.join(str(self.ours / name) for name in ("", "lessons", "docs"))
@@ -68,7 +72,10 @@ class Bench:
         seconds, said = self.run(self.ours, "sitegen", "build", *self.names, "--out", "built")
         return seconds, re.findall(r"Executing \S+/(\S+)\.py", said)
 
-    def build_stock(self):
+    def build_stock(self, wanted):
+        """Time a build of the notebooks for which `wanted(source)` holds."""
+        for source in filter(wanted, self.notebooks()):
+            shutil.copy2(self.stock_copy(source), self.stock / "docs")
         return self.run(self.stock, "mkdocs", "build")[0]
 
     def training_seconds(self):
@@ -85,7 +92,7 @@ class Bench:
         return len(list((self.ours / "built").rglob("index.html")))
 
     def add_lessons(self, count):
-        lessons = [s for s in self.notebooks() if s.folder == "lessons" and s.language == "en"]
+        lessons = [s for s in self.notebooks() if s.folder == "lessons" and s.language == ORIGINAL]
         for number, lesson in enumerate(islice(cycle(lessons), count)):
             name = f"copy-{number}"
             for language in self.course.languages:
@@ -101,17 +108,19 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main(bench):
+def main(bench, all_languages):
     print("| Case | Ours | Compared with | Result |\n|---|--:|--:|---|")
     cold, executed = bench.build()
     spread = bench.training_seconds() / cores()
     basis = f"{spread:.0f} s of training a core"
     row(f"Cold, {len(executed)} notebooks", f"{cold:.0f} s", basis, f"{cold / spread - 1:+.0%}")
-    stock = bench.build_stock()
-    row("Cold", f"{cold:.0f} s", f"stock, {stock:.0f} s", f"{stock / cold:.1f}x faster")
+    times = 1 if all_languages else len(bench.course.languages)
+    stock = bench.build_stock(lambda source: all_languages or source.language == ORIGINAL)
+    basis = f"stock, {stock:.0f} s" + ("" if all_languages else f" in English, times {times}")
+    row("Cold", f"{cold:.0f} s", basis, f"{times * stock / cold:.1f}x faster")
 
     bench.append(EDITED, "\n# %% [markdown]\n# One more sentence.\n")
-    (ours, executed), stock = bench.build(), bench.build_stock()
+    (ours, executed), stock = bench.build(), bench.build_stock(lambda s: s.stem == EDITED)
     result = f"{stock / ours:.1f}x faster; executed: {', '.join(executed) or 'nothing'}"
     row("Prose edit to lesson 2", f"{ours:.1f} s", f"stock, {stock:.0f} s", result)
 
@@ -130,6 +139,8 @@ def main(bench):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"only these notebooks, and {EDITED}")
-    names = parser.parse_args().names
+    parser.add_argument("--all-languages", action="store_true")
+    options = parser.parse_args()
+    names = options.names and [EDITED, *options.names]
     with tempfile.TemporaryDirectory() as folder:
-        main(Bench(Path(folder), names and [EDITED, *names]))
+        main(Bench(Path(folder), names), options.all_languages)

@@ -22,15 +22,21 @@ def test_nothing_of_the_worked_solutions_is_published(tmp_path):
         texts += [wheel.read(name).decode() for name in wheel.namelist() if "stripped" in name]
     published = "\n".join(texts)
     assert not re.findall(r'(?:href="|\]\(|"location": ?"|<loc>)[^"\s)<]*solutions/', published)
-    secret_prose = [
-        max(re.findall(r"[\w ]+", cell.source), key=len)
+    cells = [
+        cell
         for language in real.COURSE.languages
         for source in real.COURSE.sources(language)
-        if source.folder == "solutions"
+        if source.is_notebook
         for cell in source.notebook.cells
-        if has_tag(cell, "solution") and cell.cell_type == "markdown"
     ]
-    phrases = [phrase for phrase in secret_prose if len(phrase) > 40]
+    public = " ".join(w for c in cells if not has_tag(c, "solution") for w in c.source.split())
+    phrases = [
+        phrase
+        for cell in cells
+        if has_tag(cell, "solution") and cell.cell_type == "markdown"
+        for phrase in re.findall(r"[\w ]{50,}", cell.source)
+        if phrase.strip() not in public
+    ]
     assert len(phrases) > 10
     assert [phrase for phrase in phrases if phrase in published] == []
 
