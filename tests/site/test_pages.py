@@ -132,6 +132,12 @@ def test_a_fault_names_its_file_and_leaves_the_last_site(tiny, caplog, fault):
     assert [path.name for path in tiny.root.glob("site*")] == ["site"]
 
 
+def test_a_translated_cell_may_not_train(tiny):
+    cells = '\n# %%\nimport torch\n\n# %%\nprint("hour", torch.rand(1))\n'
+    tiny.write_lesson("02-second", SECOND + cells)
+    assert "draws random numbers" in tiny.complaint()
+
+
 def test_a_broken_link_in_a_translation_alone_fails_the_build(tiny):
     tiny.edit("lessons/es/01-first.py", "02-second.md", "02-segunda.md")
     assert "lessons/es/01-first.py: contains a link '02-segunda.md'" in tiny.complaint()
