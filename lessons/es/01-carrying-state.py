@@ -14,11 +14,11 @@
 #
 # No hay forma de saberlo. Si la ciudad está despertando, la demanda va a subir; si la
 # gente vuelve a casa, va a bajar. La respuesta no está en la lectura, sino en *cómo se
-# llegó a ella*. En esta lección construirás una red capaz de llevar esa cuenta.
+# llegó a ella*. En esta lección construirás una red capaz de recordarlo.
 #
 # Al terminar sabrás:
 #
-# - escribir a mano una celda recurrente y comprobarla con la de PyTorch;
+# - escribir a mano una celda recurrente y comprobar que coincide con la de PyTorch;
 # - explicar por qué sus gradientes se desvanecen o explotan;
 # - decir qué hace cada compuerta de una LSTM y de qué sirve.
 #
@@ -41,7 +41,8 @@ use_style()
 # %% [markdown]
 # ## Cuando el orden importa
 #
-# Así es un día idealizado en esa ciudad. Los dos puntos son la misma lectura.
+# Así es un día idealizado en esa ciudad. En los dos momentos marcados, el medidor dice
+# lo mismo.
 
 # %% alt="La demanda a lo largo de un día. Pasa por 50 a las 06:00, de subida, y de nuevo a las 18:00, de bajada."
 day = signal(np.arange(25))
@@ -63,12 +64,12 @@ assert np.allclose(signal(np.array([6, 18])), 50, atol=0.05)
 #
 # Podrías darle a una red densa las últimas 48 lecturas como 48 entradas, y muchas veces
 # funciona. Pero la red queda atada a ese 48, mientras que las frases y los registros de
-# un sensor tienen cualquier longitud. Además, cada posición lleva sus propios pesos:
-# aunque aprenda a reconocer una subida en las entradas 3 a 5, tendrá que aprenderla de
-# nuevo en las entradas 30 a 32.
+# un sensor pueden tener cualquier longitud. Además, cada posición lleva sus propios
+# pesos: aunque aprenda a reconocer una subida en las entradas 3 a 5, tendrá que
+# aprenderla de nuevo en las entradas 30 a 32.
 #
-# Fíjate, en cambio, en cómo lees esta frase: avanzas palabra por palabra y llevas
-# contigo un resumen de lo anterior. Ese resumen es un **estado**.
+# Fíjate, en cambio, en cómo lees esta frase: avanzas palabra por palabra y vas
+# guardando un resumen de lo anterior. Ese resumen es un **estado**.
 #
 # ## La recurrencia
 #
@@ -97,7 +98,7 @@ draw_unrolled("los mismos pesos en cada paso")
 # pasa el mismo filtro por toda la imagen, porque un borde es un borde esté donde esté.
 # Por la misma razón, una RNN comparte sus pesos a lo largo del tiempo. Así desaparecen
 # los dos inconvenientes: lo que aprende en un paso le sirve en todos, y una secuencia
-# más larga solo pide un bucle más largo.
+# más larga solo necesita más vueltas del mismo bucle.
 #
 # ## Una RNN hecha a mano
 #
@@ -115,10 +116,10 @@ def rnn_by_hand(x, w_xh, w_hh, bias):
 
 
 # %% [markdown]
-# ¿De verdad es esto lo que hace PyTorch? Creemos una `nn.RNN` de 4 unidades, tomemos
-# prestados sus pesos y demos a las dos versiones las mismas dos secuencias de diez
-# números. PyTorch guarda dos vectores de sesgo donde la fórmula tiene uno; simplemente
-# se suman.
+# ¿De verdad es esto lo que hace PyTorch? Vamos a crear una `nn.RNN` de 4 unidades,
+# copiar sus pesos y pasar por ambas versiones las mismas dos secuencias de diez
+# números. Donde la fórmula tiene un solo vector de sesgo, $b_h$, PyTorch guarda dos;
+# basta con sumarlos.
 
 
 # %%
@@ -142,10 +143,10 @@ assert (ours - theirs).abs().max() > 0.01
 
 # %% [markdown]
 # Las formas coinciden, pero los números no. Acabamos de cometer el error más típico con
-# las capas recurrentes, y no saltó ningún aviso. Por defecto, PyTorch espera el
-# *tiempo* en el primer eje, de modo que tomó nuestras dos secuencias de diez pasos por
-# diez secuencias de dos. Un modelo con este fallo se entrena tan tranquilo, pasando el
-# estado de un ejemplo al siguiente en vez de pasarlo de una hora a la siguiente.
+# las capas recurrentes, y nada nos ha avisado. Por defecto, PyTorch espera el *tiempo*
+# en el primer eje, de modo que tomó nuestras dos secuencias de diez pasos por diez
+# secuencias de dos. Un modelo con este fallo se entrena como si nada, pero su estado
+# pasa de un ejemplo a otro, y no de una hora a la siguiente.
 #
 # Se arregla con `batch_first=True`.
 
@@ -195,11 +196,11 @@ after_a_week = [1 / 0.9**168 / 1e6, 1.1**168 / 1e6]
 # importe el lunes pasado, los pesos nunca se enterarán. Si se gana una décima parte, se
 # multiplica por {{after_a_week[1]:.0f}} millones. Ha **explotado**, y una sola
 # actualización puede arruinar los pesos. Con muchas unidades los factores son matrices,
-# pero la historia es la misma.
+# pero ocurre lo mismo.
 #
 # La explosión tiene un remedio tosco, que usarás en la próxima lección: si el gradiente
-# es demasiado largo, se recorta. El desvanecimiento es más difícil, porque la señal
-# débil del pasado lejano queda tapada por la señal fuerte de hace un momento.
+# es demasiado grande, se recorta. El desvanecimiento tiene peor arreglo, porque la
+# señal débil del pasado lejano queda tapada por la señal fuerte de hace un momento.
 # Necesitamos un camino a través del tiempo cuyo factor pueda mantenerse cerca de 1.
 #
 # ## La LSTM: una memoria con compuertas
@@ -210,14 +211,14 @@ after_a_week = [1 / 0.9**168 / 1e6, 1.1**168 / 1e6]
 #
 # De ellos se encargan las **compuertas**. Una compuerta es una capa pequeña que termina
 # en una sigmoide, $\sigma$, así que cada una de sus salidas está entre 0 (cerrada) y 1
-# (abierta). Al multiplicar una señal por una compuerta, elemento a elemento, operación
-# que escribimos $\odot$, tienes una llave de paso que la red puede aprender a regular.
+# (abierta). Multiplicada por una señal, elemento a elemento ($\odot$), actúa como una
+# válvula que la red puede aprender a regular.
 
-# %% tags=["hide-input"] alt="Un paso de una LSTM. El estado de celda recorre la parte superior: se multiplica por la compuerta de olvido y se le suma el candidato por la compuerta de entrada. Su tanh, por la compuerta de salida, es el nuevo estado oculto."
+# %% tags=["hide-input"] alt="Un paso de una LSTM. El estado de celda recorre la parte superior: se multiplica por la compuerta de olvido y se le suma el producto del candidato y la compuerta de entrada. Su tanh, multiplicada por la compuerta de salida, es el nuevo estado oculto."
 draw_lstm_cell("estado de celda", ["olvido", "entrada", "candidato", "salida"])
 
 # %% [markdown]
-# Cuatro capas pequeñas miran las mismas dos cosas: la entrada nueva y el último estado
+# Cuatro capas pequeñas reciben los mismos datos: la entrada nueva y el último estado
 # oculto. Cada una responde a una pregunta.
 #
 # La **compuerta de olvido**: ¿cuánto conservo de lo que recordaba? (Pese al nombre, 1
@@ -314,9 +315,9 @@ assert torch.allclose(ours, theirs, atol=1e-6)
 # h_t = z_t \odot h_{t-1} + (1 - z_t) \odot n_t
 # $$
 #
-# Aquí $n_t$ es el candidato. Una segunda compuerta, la **de reinicio**, decide cuánto
-# puede ver el candidato del estado anterior. Son, pues, tres capas pequeñas, frente a
-# las cuatro de la LSTM y la única de la RNN. Se nota al contar los parámetros:
+# Aquí $n_t$ es el candidato. Una segunda compuerta, la **de reinicio**, decide qué
+# parte del estado anterior se usa para calcularlo. Son, pues, tres capas pequeñas,
+# frente a las cuatro de la LSTM y la única de la RNN. Se nota al contar los parámetros:
 
 # %%
 sizes = {}
@@ -330,8 +331,8 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 
 # %% [markdown]
 # Los {{sizes[RNN]}} parámetros de la RNN son 4 pesos de entrada, 16 recurrentes y dos
-# sesgos de 4. La GRU tiene justo el triple y la LSTM, el cuádruple. En ninguna de estas
-# cuentas interviene la longitud de la secuencia.
+# vectores de sesgo de 4 elementos. La GRU tiene justo el triple y la LSTM, el
+# cuádruple. En ninguna de estas cuentas interviene la longitud de la secuencia.
 #
 # ## Resumen
 #
@@ -341,7 +342,7 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 #   **desvanecerse o explotar**.
 # - La **LSTM** y la **GRU** añaden un camino cuyo factor es una compuerta que la red
 #   puede aprender a dejar abierta.
-# - Las capas de PyTorch son los bucles que has escrito, siempre que indiques
+# - Las capas de PyTorch equivalen a los bucles que has escrito, siempre que indiques
 #   `batch_first=True`.
 #
 # ## Ponte a prueba
@@ -373,8 +374,9 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 #
 # <details markdown="1"><summary>¿Cómo notarías que falta batch_first sin escribir la celda a mano?</summary>
 #
-# Pasa un ejemplo solo, y luego como último de un lote. La salida debería ser la misma.
-# Si cambia, hay información circulando de un ejemplo a otro.
+# Dale al modelo un ejemplo suelto, y luego ese mismo ejemplo al final de un lote. Su
+# salida debería ser la misma. Si cambia, hay información circulando de un ejemplo a
+# otro.
 #
 # </details>
 #

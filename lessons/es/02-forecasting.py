@@ -37,12 +37,12 @@ use_style()
 # ## Una ciudad a nuestra medida
 #
 # Vamos a inventarnos los datos. Parece trampa, pero nos da algo que ninguna serie real
-# ofrece: sabremos exactamente hasta dónde *puede* llegar un pronóstico. (La demanda
-# real llega en la [lección 6](06-real-demand.md)).
+# ofrece: sabremos exactamente cuánto *puede* llegar a acertar un pronóstico. (La
+# demanda real queda para la [lección 6](06-real-demand.md)).
 #
 # Nuestra ciudad tiene un ritmo diario formado por dos ondas, consume menos los fines de
-# semana y crece poco a poco. A todo ello se suma ruido. Son 120 días, y la hora 0 son
-# las 00:00 de un lunes.
+# semana y crece poco a poco. A todo ello se suma ruido. La serie dura 120 días y
+# empieza un lunes a las 00:00.
 
 # %%
 t = np.arange(120 * 24)
@@ -63,7 +63,7 @@ plt.show()
 # Los días y los fines de semana saltan a la vista. El crecimiento es tan lento que no
 # se nota, pero no olvides que está ahí.
 #
-# ## Dos números que conviene saber antes de entrenar
+# ## Dos cifras que conviene conocer antes de entrenar
 #
 # Entrenaremos con los primeros 100 días y dejaremos los últimos 20 para la prueba. Se
 # corta por fecha, nunca al azar, porque la tarea es pronosticar horas *posteriores* a
@@ -73,7 +73,7 @@ plt.show()
 # típico, en unidades de demanda. Por sí solo dice poco, así que lo acotaremos por los
 # dos lados. La **referencia estacional ingenua** (la misma hora de la semana pasada) es
 # el rival que hay que vencer. El **suelo de ruido** es el error de un oráculo que
-# conoce el patrón exacto y solo ignora el ruido.
+# conoce el patrón exacto: lo único que se le escapa es el ruido.
 
 
 # %%
@@ -95,9 +95,9 @@ for row, label in names.items():
 assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
 
 # %% [markdown]
-# Todo se juega, pues, entre {{hour_rmse[naive]:.2f}} y {{hour_rmse[floor]:.2f}}. Por
-# encima del primer número, no valía la pena entrenar la red. Claramente por debajo del
-# segundo, hay un error en tu código.
+# Todo se juega, pues, entre {{hour_rmse[naive]:.2f}} y {{hour_rmse[floor]:.2f}}. Si el
+# error queda por encima de la primera cifra, no valía la pena entrenar la red. Si queda
+# claramente por debajo de la segunda, algo falla en tu código.
 #
 # ¿Por qué queda la referencia tan lejos del suelo, si el patrón se repite cada semana?
 # Porque junto con el patrón copia el *ruido* de la semana anterior. Carga con dos dosis
@@ -106,9 +106,10 @@ assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
 #
 # ## De la serie a los ejemplos
 #
-# Una red aprende de pares de entrada y objetivo. Con una **ventana deslizante** sacamos
-# miles de una sola serie: unas horas consecutivas son la entrada y la hora siguiente,
-# el objetivo. En el dibujo son seis horas; nosotros usaremos 48.
+# Una red aprende de ejemplos, cada uno con su entrada y su objetivo. Con una **ventana
+# deslizante** sacamos miles de ellos de una sola serie: unas horas consecutivas son la
+# entrada y la hora siguiente, el objetivo. En el dibujo son seis horas; nosotros
+# usaremos 48.
 
 # %% tags=["hide-input"] alt="Tres ejemplos tomados de una serie. En cada uno, seis horas consecutivas forman la ventana y la siguiente es el objetivo. De un ejemplo a otro, la ventana avanza una hora."
 draw_windows("ventana", "objetivo", "tiempo")
@@ -134,9 +135,9 @@ def calendar(hours):
 
 # %% [markdown]
 # Cada paso de la ventana lleva la demanda de una hora y el calendario de la
-# *siguiente*. Así, el último paso indica por qué hora preguntamos. No estamos espiando
-# el futuro: la demanda de mañana no se conoce, pero la fecha sí. A la primera hora que
-# se pronostica la llamaremos **origen** del pronóstico.
+# *siguiente*. Así, el último paso indica qué hora queremos pronosticar. No estamos
+# espiando el futuro: la demanda de mañana no se conoce, pero la fecha sí. A la primera
+# hora que se pronostica la llamaremos **origen** del pronóstico.
 
 
 # %%
@@ -215,10 +216,10 @@ assert np.ptp(flat) < 0.5 and flat_rmse > 3 * hour_rmse["naive"]
 # Responde {{flat_level:.0f}} a todo, y su RMSE es de {{flat_rmse:.1f}}. ¿Qué ha
 # fallado?
 #
-# Las unidades. Unas entradas cercanas a 50 llevan la tanh y las sigmoides a sus zonas
-# planas, donde una demanda de 40 no se distingue de una de 60 y apenas pasa gradiente.
-# Mientras tanto, la capa de salida, que arranca cerca de 0, gasta todo el entrenamiento
-# en arrastrarse hacia 50.
+# La escala de los datos. Unas entradas cercanas a 50 llevan la tanh y las sigmoides a
+# sus zonas planas, donde una demanda de 40 no se distingue de una de 60 y apenas pasa
+# gradiente. Mientras tanto, la capa de salida, que arranca cerca de 0, se pasa todo el
+# entrenamiento subiendo a duras penas hacia 50.
 #
 # La solución es **estandarizar**: restar la media y dividir por la desviación estándar.
 # Calcula ambas solo con los días de entrenamiento; en un pronóstico de verdad, los de
@@ -256,14 +257,14 @@ assert all(floor_loss < last < 2.2 * floor_loss for last in last_loss.values())
 # %% [markdown]
 # Esto ya es otra cosa. En los últimos 50 lotes, la pérdida media es de
 # {{last_loss[rnn]:.3f}} en la RNN y de {{last_loss[lstm]:.3f}} en la LSTM. En estas
-# unidades, el ruido por sí solo cuesta {{floor_loss:.3f}}: las curvas se aplanan porque
+# unidades, el ruido por sí solo aporta {{floor_loss:.3f}}: las curvas se aplanan porque
 # ya queda poco que aprender.
 #
 # ## Un paso por delante
 #
 # Pasemos a los días de prueba. En cada hora, la red ve los 48 valores reales anteriores
-# y pronostica solo esa hora. Antes de medir el error, devolvemos las respuestas a
-# unidades de demanda.
+# y pronostica solo esa hora. Antes de medir el error, convertimos sus respuestas de
+# nuevo a unidades de demanda.
 
 # %%
 x_test = windows_before(scaled, test)  # (480, 48, 5)
@@ -300,8 +301,8 @@ assert max(hour_rmse["rnn"], hour_rmse["lstm"]) < hour_rmse["naive"]
 # {{hour_rmse[rnn]:.2f}} y la LSTM, {{hour_rmse[lstm]:.2f}}.
 #
 # Pero no te dejes deslumbrar. Parece el pronóstico de una semana y en realidad son 168
-# pronósticos de una hora, cada uno hecho conociendo la verdad hasta la hora anterior.
-# Dibujado así, casi cualquier modelo queda bien.
+# pronósticos de una hora, y para cada uno se conocía la demanda real hasta la hora
+# anterior. Dibujado así, casi cualquier modelo queda bien.
 #
 # ## Una semana por delante
 #
@@ -331,8 +332,9 @@ plot_week(week)
 # %% [markdown]
 # Pasados dos días, en la ventana solo quedan conjeturas de la propia red, y aun así el
 # fin de semana llega puntual: el calendario sigue siendo cierto y marca el compás. A
-# ojo no se puede sacar mucho más de estos gráficos, así que vamos a los números. (El
-# suelo varía un poco entre columnas porque cada una tiene su propia muestra del ruido).
+# simple vista no se puede sacar mucho más de estos gráficos, así que vamos a los
+# números. (El suelo varía un poco entre columnas porque cada una tiene su propia
+# muestra del ruido).
 
 # %%
 print(f"{'RMSE':18} {'un paso':>8} {'semana':>7}")
@@ -347,14 +349,14 @@ for key in models:
     assert week[key][72:120].mean() < week[key][120:].mean() - 4
 
 # %% [markdown]
-# Las dos redes empeoran cuando se quedan solas. Y no es que la semana sea difícil: en
-# esos mismos siete días, paso a paso, obtenían {{same_week[rnn]:.2f}} y
+# Las dos redes empeoran cuando les faltan los valores reales. Y no es que la semana sea
+# difícil: en esos mismos siete días, a un paso, obtenían {{same_week[rnn]:.2f}} y
 # {{same_week[lstm]:.2f}}. Un pronóstico recursivo **hereda sus propios errores**. Una
 # conjetura algo baja se convierte en una entrada algo baja, y la red, que solo se
 # entrenó con entradas reales, se la cree.
 #
-# Frente al {{week_rmse[naive]:.2f}} de la referencia, la semana de la RNN da
-# {{week_rmse[rnn]:.2f}} y la de la LSTM, {{week_rmse[lstm]:.2f}}. Dan ganas de repartir
+# Frente al {{week_rmse[naive]:.2f}} de la referencia, la RNN obtiene en esa semana
+# {{week_rmse[rnn]:.2f}} y la LSTM, {{week_rmse[lstm]:.2f}}. Dan ganas de repartir
 # medallas. Antes, cambiemos algo que no debería importar: la semilla.
 
 # %%
@@ -390,8 +392,8 @@ for key in models:
     assert np.allclose(first_epoch, losses[key][: len(first_epoch)], atol=1e-4)
 
 # %% [markdown]
-# Con los mismos datos y el mismo código, la semana de la RNN va de
-# {{spans[rnn][0]:.2f}} a {{spans[rnn][1]:.2f}}, y la de la LSTM, de
+# Con los mismos datos y el mismo código, el error de la RNN en esa semana va de
+# {{spans[rnn][0]:.2f}} a {{spans[rnn][1]:.2f}}, y el de la LSTM, de
 # {{spans[lstm][0]:.2f}} a {{spans[lstm][1]:.2f}}. La LSTM gana en promedio, pero con
 # una sola ejecución de cada una habrías podido concluir casi cualquier cosa sobre su
 # ventaja. De aquí en adelante, no nos creeremos una comparación sin entrenar con varias
@@ -403,8 +405,8 @@ for key in models:
 # - Separa los datos por fecha y **estandariza** solo con los días de entrenamiento.
 # - Los ejemplos salen de una **ventana deslizante**. Las **variables de calendario** le
 #   ahorran a la red una semana de memoria.
-# - El error a un paso favorece al modelo. Un pronóstico **recursivo** se alimenta de
-#   sus propios errores.
+# - A un paso, el modelo parece mejor de lo que es. Un pronóstico **recursivo** se
+#   alimenta de sus propios errores.
 # - Una sola semilla es una anécdota.
 #
 # Todo lo que has escrito aquí está también en el paquete `rnnlab`, del que lo
@@ -422,9 +424,10 @@ for key in models:
 #
 # <details markdown="1"><summary>El modelo de una colega tiene un RMSE de 0,9 en estos días de prueba. ¿Qué le dices?</summary>
 #
-# Que busque el fallo. El ruido se sortea de nuevo cada hora, así que nada del pasado
-# permite anticiparlo, y por sí solo ya cuesta {{hour_rmse[floor]:.2f}}. O el objetivo
-# se ha colado en las entradas o el error está medido en otras unidades.
+# Que busque el fallo. El ruido de cada hora es nuevo y aleatorio, así que nada del
+# pasado permite anticiparlo, y por sí solo ya produce un error de
+# {{hour_rmse[floor]:.2f}}. O el objetivo se ha colado en las entradas o el error está
+# medido en otras unidades.
 #
 # </details>
 #

@@ -10,7 +10,7 @@
 # # 3. Medir la memoria
 #
 # La LSTM tiene fama de recordar durante mucho tiempo. Pero ¿cuánto? ¿Diez pasos? ¿Mil?
-# En esta lección dejaremos de creerlo de oídas y lo mediremos. Puede que el primer
+# En esta lección no daremos nada por sentado: lo mediremos. Puede que el primer
 # resultado te sorprenda.
 #
 # Al terminar sabrás:
@@ -42,8 +42,8 @@ use_style()
 #
 # Una red recuerda una entrada si, al cambiar esa entrada, cambia su estado actual. De
 # ahí sale un experimento: una LSTM lee 100 pasos de ruido, sumamos 1 a una de las
-# entradas y miramos cuánto se mueve el último estado. Para vigilar un único número,
-# sumamos sus 32 unidades.
+# entradas y miramos cuánto se mueve el último estado. Para quedarnos con un solo
+# número, sumamos sus 32 unidades.
 #
 # Empezaremos con redes *sin entrenar*. No es un capricho: todo entrenamiento parte de
 # una, y solo puede seguir los gradientes que encuentre en ella.
@@ -72,7 +72,7 @@ assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
 #
 # Hay un instrumento mejor. *Cuánto se mueve la salida si empujo un poco esta entrada*
 # es la definición de derivada, y autograd la calcula para las 100 entradas en una sola
-# pasada hacia atrás, sin restar números casi iguales. A su tamaño lo llamaremos
+# pasada hacia atrás, sin restar números casi iguales. A su valor absoluto lo llamaremos
 # **sensibilidad**:
 #
 # $$
@@ -80,8 +80,9 @@ assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
 # $$
 #
 # $T$ es el último paso y $j$ recorre las unidades. Se trata del gradiente de su *suma*,
-# no de la norma del jacobiano, que pediría una pasada hacia atrás por unidad. En una
-# suma unas unidades pueden cancelar a otras, así que las curvas temblarán un poco.
+# no de la norma del jacobiano, que exigiría una pasada hacia atrás por unidad. En una
+# suma unas unidades pueden cancelar a otras, así que las curvas saldrán algo
+# irregulares.
 
 
 # %%
@@ -94,8 +95,9 @@ def sensitivity(layer, x):
 
 
 # %% [markdown]
-# Una sola red podría ser una casualidad, así que cada curva será la media de cinco,
-# cada una con sus pesos y su ruido. `build` es cualquier función que cree una capa.
+# Lo que haga una sola red podría ser casualidad, así que cada curva será la media de
+# cinco redes, cada una con sus pesos y su ruido. `build` es cualquier función que cree
+# una capa.
 
 
 # %%
@@ -113,7 +115,7 @@ def memory_curve(build, *arguments):
 
 fresh = {key: memory_curve(new_layer, key) for key in LAYERS}
 
-# %% alt="Sensibilidad según los pasos hacia atrás, en escala logarítmica, de una RNN, una LSTM y una GRU sin entrenar. Las tres caen casi por la misma recta, unas veinte potencias de diez."
+# %% alt="Sensibilidad según los pasos hacia atrás, en escala logarítmica, de una RNN, una LSTM y una GRU sin entrenar. Las tres caen casi por la misma recta, unos veinte órdenes de magnitud."
 for name, curve in fresh.items():
     plt.semilogy(curve, color=COLOURS[name], label=name.upper())
 plt.xlabel("pasos hacia atrás")
@@ -128,7 +130,7 @@ assert all(0.55 < share < 0.7 for share in kept.values())
 assert all(1e-26 < fresh[key][-1] / fresh[key][0] < 1e-16 for key in fresh)
 
 # %% [markdown]
-# Ojo con el eje vertical: cuenta potencias de diez. En un gráfico así, una recta
+# Fíjate en el eje vertical: avanza en potencias de diez. En un gráfico así, una recta
 # significa que en cada paso se pierde la misma fracción. Es el desvanecimiento del
 # gradiente de la lección 1, sorprendido en plena acción.
 #
@@ -159,16 +161,16 @@ assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
 
 # %% [markdown]
 # La primera fila muestra seis de esos sesgos y la segunda, las compuertas que resultan.
-# Suele decirse que estos sesgos empiezan en cero, pero solo andan cerca: PyTorch sortea
-# cada vector de manera uniforme entre $\pm 1/\sqrt{H}$. La compuerta media queda en
-# {{mean_gate:.2f}}, y el estado de celda **se reduce a la mitad en cada paso**. (La
-# curva cae algo más despacio porque parte de la señal viaja también por el estado
-# oculto).
+# Suele decirse que estos sesgos empiezan en cero, pero solo andan cerca: PyTorch llena
+# cada vector al azar, con una distribución uniforme en el intervalo $\pm 1/\sqrt{H}$.
+# En promedio, la compuerta queda en {{mean_gate:.2f}}, y el estado de celda **se reduce
+# a la mitad en cada paso**. (La curva cae algo más despacio porque parte de la señal
+# viaja también por el estado oculto).
 #
-# El camino existe, pero la barrera está a medio bajar. El remedio es empezar con un
-# sesgo de olvido positivo, como hicieron Gers y colaboradores (2000) y confirmaron
-# Jozefowicz y colaboradores (2015). Con un sesgo de 3, la compuerta vale $\sigma(3)$,
-# cerca de 0,95.
+# El camino existe, pero la compuerta está a medio abrir. El remedio es que su sesgo, el
+# *sesgo de olvido*, empiece siendo positivo, como hicieron Gers y colaboradores (2000)
+# y confirmaron Jozefowicz y colaboradores (2015). Con un sesgo de 3, la compuerta vale
+# $\sigma(3)$, cerca de 0,95.
 #
 # En una GRU esas mismas filas son las de la compuerta de actualización, que también
 # decide cuánto se conserva, así que una función sirve para las dos. Cada vector recibe
@@ -194,7 +196,7 @@ for kind in opened:
 # horizontales.
 
 
-# %% tags=["hide-input"] alt="Sensibilidad según los pasos hacia atrás para el sesgo de compuerta elegido. Al subir el sesgo de 0 a 5, las curvas de la LSTM y la GRU se separan de la pendiente de la RNN hasta quedar casi horizontales."
+# %% tags=["hide-input"] alt="Sensibilidad según los pasos hacia atrás para el sesgo de compuerta elegido. Al subir el sesgo de 0 a 5, las curvas de la LSTM y la GRU se alejan de la curva de la RNN hasta quedar casi horizontales."
 def frame(bias):
     shown = {"rnn": fresh["rnn"]} | {key: opened[key][bias] for key in opened}
     lines = [Line(key.upper(), shown[key], COLOURS[key]) for key in shown]
@@ -227,8 +229,8 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 
 # %% [markdown]
 # Un solo número lleva a la LSTM de {{far_back[0]:.0e}} a {{far_back[1]:.0e}} con sesgo
-# 1, y a {{far_back[3]:.0e}} con sesgo 3: unas {{powers:.0f}} potencias de diez. La GRU
-# responde igual. La RNN simple no tiene ningún control parecido, y *esa* es la
+# 1, y a {{far_back[3]:.0e}} con sesgo 3: unos {{powers:.0f}} órdenes de magnitud. La
+# GRU responde igual. La RNN simple no tiene ningún control parecido, y *esa* es la
 # verdadera diferencia entre ellas.
 #
 # Ahora bien, recordar tiene un precio. Con un sesgo alto, el extremo izquierdo de la
@@ -243,7 +245,7 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # Hasta aquí hemos medido el punto de partida del entrenamiento. ¿Y el de llegada?
 # Tomemos las redes de la lección 2, con los sesgos que trae PyTorch, y midamos cada una
 # antes y después de que aprenda. Ahora las entradas son las ventanas de 48 horas de los
-# días de prueba, y medimos la sensibilidad a su demanda.
+# días de prueba, y medimos la sensibilidad a la demanda de cada hora.
 
 # %%
 values = demand()
@@ -267,7 +269,7 @@ for kind in trained:
         after[kind].append(sensitivity(model.recurrent, x_test))
         trained[kind].append(model)
 
-# %% alt="Sensibilidad según las horas hacia atrás de cinco RNN y cinco LSTM, con línea discontinua antes de entrenar y continua después. El entrenamiento eleva las curvas varias potencias de diez, pero siguen cayendo. Las RNN se abren en abanico; las LSTM van juntas."
+# %% alt="Sensibilidad según las horas hacia atrás de cinco RNN y cinco LSTM, con línea discontinua antes de entrenar y continua después. El entrenamiento eleva las curvas varios órdenes de magnitud, pero siguen cayendo. Las RNN se abren en abanico; las LSTM van juntas."
 _, panels = plt.subplots(1, 2, sharey=True)
 for ax, name in zip(panels, trained, strict=True):
     style = {"color": COLOURS[name], "linewidth": 1}
@@ -289,7 +291,7 @@ assert faded["lstm"] > 30 and faded["rnn"] > 5
 assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["lstm"]
 
 # %% [markdown]
-# El entrenamiento estira la memoria. A un día de distancia, la sensibilidad mediana de
+# El entrenamiento alarga la memoria. A un día de distancia, la sensibilidad mediana de
 # las LSTM sube de {{day_back[lstm][0]:.0e}} a {{day_back[lstm][1]:.0e}}. La de las RNN
 # simples también sube, de {{day_back[rnn][0]:.0e}} a {{day_back[rnn][1]:.0e}}, aunque
 # en su caso depende mucho más de la semilla. Así que la LSTM no ganó en la lección 2
@@ -324,8 +326,8 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 #
 # - La **sensibilidad**, el gradiente del último estado respecto de cada entrada, mide
 #   la memoria con una sola pasada hacia atrás.
-# - Una LSTM o una GRU recién creadas olvidan casi tan rápido como una RNN simple,
-#   porque sus compuertas nacen medio cerradas.
+# - Recién creadas, la LSTM y la GRU olvidan casi tan rápido como una RNN simple, porque
+#   sus compuertas nacen medio cerradas.
 # - Un **sesgo de compuerta** positivo las abre. La RNN simple no tiene ese control.
 # - El entrenamiento alargó la memoria de nuestras redes, pero siguen apoyándose en las
 #   últimas horas.
@@ -366,6 +368,7 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 #
 # **Te toca.** Un camino abierto es solo una promesa, y hay dos ejercicios para ponerla
 # a prueba. En [el de la memoria](../exercises/memory.md) buscarás a partir de qué
-# longitud se deja de aprender. En [el del sesgo de olvido](../exercises/forget-bias.md)
-# averiguarás si abrir la compuerta mejora un pronóstico. Luego, en la
-# [lección 4](04-tomorrow.md), pronosticaremos un día entero de una vez.
+# longitud una red deja de aprender. En [el del sesgo de
+# olvido](../exercises/forget-bias.md) averiguarás si abrir la compuerta mejora un
+# pronóstico. Luego, en la [lección 4](04-tomorrow.md), pronosticaremos un día entero de
+# una vez.

@@ -16,7 +16,7 @@
 # Al terminar sabrás:
 #
 # - entrenar una red que pronostique muchas horas a la vez;
-# - compararla limpiamente con un pronóstico recursivo;
+# - compararla en igualdad de condiciones con un pronóstico recursivo;
 # - leer un gráfico del error por horizonte sin dejarte engañar;
 # - decir cuándo una red recurrente es la herramienta adecuada.
 
@@ -44,7 +44,7 @@ use_style()
 #
 # Una buena prueba imita el trabajo real. En el nuestro, cada medianoche se emite un
 # pronóstico para las 24 horas siguientes. Los 20 días de prueba dan 20 **orígenes**,
-# así que la verdad es una tabla con una fila por día. Sus columnas son los
+# así que los valores reales forman una tabla con una fila por día. Sus columnas son los
 # **horizontes**, de 1 a 24 horas por delante.
 
 # %%
@@ -79,9 +79,9 @@ draw_strategies("Recursivo: una hora por pasada", "Directo: todo en una pasada")
 # siguen. Hay dos detalles importantes.
 #
 # Aunque solo pronosticaremos a medianoche, entrenamos con *todas* las horas como
-# origen; con las medianoches no llegaríamos ni a cien ejemplos. Y el último origen debe
-# quedar un día entero antes del final del entrenamiento, o sus objetivos invadirían los
-# días de prueba.
+# origen; si usáramos solo las medianoches, no llegaríamos ni a cien ejemplos. Y el
+# último origen debe quedar un día entero antes del final del periodo de entrenamiento;
+# de lo contrario, sus objetivos invadirían los días de prueba.
 
 # %%
 starts = np.arange(48, TRAIN_HOURS - 24 + 1)
@@ -139,10 +139,10 @@ first_gain = round(first["recursive"], 2) - round(first["direct"], 2)
 assert first_gain > 0.2 and first["direct"] < first["naive"] - 0.2
 
 # %% [markdown]
-# Gana la red directa, por {{first_gain:.2f}}. Antes de fiarte de un número, mira los
-# pronósticos que hay detrás. Elige un día y un modelo (en un cuaderno, cambia cada
-# `start`). Prueba con el sábado 103 y con el lunes 105, cuando la demanda baja o sube
-# de golpe justo en el momento de pronosticar.
+# Gana la red directa, con una ventaja de {{first_gain:.2f}}. Antes de fiarte de un
+# número, mira los pronósticos que hay detrás. Elige un día y un modelo (en un cuaderno,
+# cambia cada `start`). Prueba con el sábado 103 y con el lunes 105, cuando la demanda
+# baja o sube de golpe justo en el momento de pronosticar.
 
 # %% tags=["hide-input"] alt="Demanda observada y pronóstico emitido a medianoche, hora a hora, para el día de prueba y el modelo elegidos. La referencia estacional ingenua es irregular; los pronósticos de las redes son más suaves."
 weekdays = "Lunes Martes Miércoles Jueves Viernes Sábado Domingo"
@@ -173,7 +173,7 @@ assert roughness["naive"] > 1.5 * max(roughness["recursive"], roughness["direct"
 #
 # ## ¿Fue el método o la semilla?
 #
-# Podríamos anunciar que el método directo mejora el error en {{first_gain:.2f}}. Pero
+# Podríamos anunciar que el método directo reduce el error en {{first_gain:.2f}}. Pero
 # la lección 2 nos enseñó a desconfiar de una sola ejecución, así que entrenemos once
 # más de cada tipo.
 
@@ -208,8 +208,8 @@ assert min(scores["recursive"]) < average["direct"] + 0.08
 #
 # La mejor noticia está en la dispersión. Una buena ejecución recursiva queda más o
 # menos a la altura de una directa, pero nada te asegura que te toque. Reutilizar los
-# pronósticos amplifica las manías con que haya terminado cada entrenamiento. La red
-# directa, en cambio, da casi siempre lo mismo.
+# pronósticos amplifica las manías que cada red adquiere al entrenarse. La red directa,
+# en cambio, da casi siempre lo mismo.
 #
 # ## ¿Crece el error con el horizonte?
 #
@@ -250,10 +250,10 @@ assert np.mean(zigzag[12:]) < np.mean(zigzag[:12]) + 0.05
 assert np.corrcoef(*from_midnight.values())[0, 1] > 0.6 and min(from_midnight["direct"]) < NOISE
 
 # %% [markdown]
-# Pues no es lo que todo el mundo sabe. La *primera* hora del pronóstico recursivo,
-# cuando aún no ha usado ninguna conjetura, es de las peores: {{zigzag[0]:.2f}}, frente
-# a una media de {{later:.2f}} en las demás. Hay incluso puntos por debajo de la línea
-# del suelo de ruido.
+# Pues el gráfico dice otra cosa. La *primera* hora del pronóstico recursivo, cuando aún
+# no ha usado ninguna conjetura, es de las peores: {{zigzag[0]:.2f}}, frente a una media
+# de {{later:.2f}} en las demás. Hay incluso puntos por debajo de la línea del suelo de
+# ruido.
 #
 # El fallo está en el experimento. Si todos los pronósticos salen a medianoche, el
 # horizonte 1 cae siempre a las 00:00 y el 13, siempre a mediodía. El horizonte se
@@ -281,17 +281,17 @@ assert climb[12] > level[12] + 0.04 and climb[1] < level[1] + 0.01
 assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 
 # %% [markdown]
-# Ahora el efecto se ve claro, y es más leve de lo que dice su fama. El error recursivo
-# pasa de {{climb[1]:.2f}} a una hora a {{climb[6]:.2f}} a seis horas y
-# {{climb[12]:.2f}} a doce. Después **se estabiliza** y termina en {{climb[24]:.2f}}. El
-# calendario devuelve una y otra vez el pronóstico a su cauce y, como vimos en la
+# Ahora el efecto se ve claro, y es más leve de lo que suele decirse. El error recursivo
+# es de {{climb[1]:.2f}} en el horizonte 1, sube a {{climb[6]:.2f}} en el 6 y llega a
+# {{climb[12]:.2f}} en el 12. Después **se estabiliza** y termina en {{climb[24]:.2f}}.
+# El calendario devuelve una y otra vez el pronóstico a su cauce y, como vimos en la
 # [lección 3](03-memory.md), esta red olvida pronto sus entradas, también las
 # equivocadas.
 #
-# El error directo es plano casi todo el día: {{level[1]:.2f}} a una hora y
-# {{level[18]:.2f}} a dieciocho. Su ventaja está en el tramo central. A una hora, la red
-# recursiva, que no se entrenó para otra cosa, lo hace igual o mejor; y al final el
-# error directo repunta hasta {{level[24]:.2f}}, donde las dos curvas vuelven a
+# El error directo es plano casi todo el día: {{level[1]:.2f}} en el horizonte 1 y
+# {{level[18]:.2f}} en el 18. Su ventaja está en el tramo central. En la primera hora,
+# la red recursiva, que no se entrenó para otra cosa, lo hace igual o mejor; y al final
+# el error directo repunta hasta {{level[24]:.2f}}, donde las dos curvas vuelven a
 # encontrarse. Qué método gana depende de qué horas te importen.
 #
 # ## ¿Qué herramienta usar?
@@ -304,14 +304,14 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 # | Directo | Una pasada; estable | El horizonte se fija al entrenar |
 #
 # ¿Y la recurrencia en sí? Su gran virtud es un estado de tamaño fijo. Cada lectura
-# nueva cuesta lo mismo, y muy poco, por mucho tiempo que lleven llegando datos. Eso la
+# nueva cuesta lo mismo, y muy poco, por muchas que se hayan procesado antes. Eso la
 # hace idónea para sensores, dispositivos pequeños y conjuntos de datos modestos.
 #
 # Ese mismo estado es su límite: todo el pasado tiene que caber en él, y los pasos deben
 # calcularse en orden. La **atención**, el mecanismo de los transformers, permite que
-# cada paso consulte directamente cualquiera de los anteriores y se entrena con todos en
-# paralelo. En el lenguaje, y en los grandes modelos entrenados con muchísimas series,
-# ha desplazado a las redes de este curso.
+# cada paso consulte directamente cualquiera de los anteriores y que todos se procesen
+# en paralelo al entrenar. En el lenguaje, y en los grandes modelos entrenados con
+# muchísimas series, ha desplazado a las redes de este curso.
 #
 # ## Resumen
 #
@@ -351,8 +351,7 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 # <details markdown="1"><summary>¿Qué pasaría si el último origen de entrenamiento fuera la última hora de entrenamiento?</summary>
 #
 # Entre sus 24 objetivos estarían las primeras 23 horas de prueba. La red se entrenaría
-# con respuestas que luego le caerán en el examen. Cuanto más largo el horizonte, mayor
-# la fuga.
+# con las respuestas del examen. Cuanto más largo el horizonte, mayor la fuga.
 #
 # </details>
 #

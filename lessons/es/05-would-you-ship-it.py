@@ -16,7 +16,8 @@
 # Esta lección es esa hora. Al terminar sabrás:
 #
 # - plantear una referencia difícil de superar;
-# - ajustar un modelo con una evaluación de origen móvil, sin tocar los días de prueba;
+# - ajustar un modelo mediante una evaluación con origen móvil, sin tocar los días de
+#   prueba;
 # - distinguir una mejora real de una semilla afortunada;
 # - presentar el MAE y el MASE, y detectar una fuga de información.
 #
@@ -42,8 +43,8 @@ use_style()
 # %% [markdown]
 # Lo primero es acordar la tarea, antes de que lleguen los resultados: cada medianoche
 # se pronostica la semana siguiente. En los días de prueba caben catorce semanas así;
-# como se solapan, aportan 20 días de evidencia, no 14 semanas. Todos los modelos
-# aprenden de los primeros 100 días, y decide el RMSE.
+# como se solapan, en realidad son 20 días de datos, no 14 semanas. Todos los modelos
+# aprenden de los primeros 100 días, y gana el de menor RMSE.
 
 
 # %%
@@ -60,10 +61,10 @@ truth = values[hours]
 # %% [markdown]
 # ## «¿Mejor que qué?»
 #
-# La referencia estacional ingenua es un rival flojo, porque copia una sola semana con
-# todo su ruido. Tu colega tarda cinco minutos en preparar dos más duros. El primero
-# promedia *todas* las semanas pasadas, hora por hora, de modo que casi todo el ruido se
-# cancela.
+# La referencia estacional ingenua es un rival débil, porque copia una sola semana con
+# todo su ruido. Tu colega tarda cinco minutos en preparar otros dos más exigentes. El
+# primero, la *media semanal*, promedia *todas* las semanas pasadas, hora por hora, de
+# modo que casi todo el ruido se cancela.
 
 # %%
 hour_of_week_means = np.array([history[h::168].mean() for h in range(168)])
@@ -102,10 +103,10 @@ assert np.allclose(forecasts["linear"][0], baselines.linear_forecast(history, ho
 #
 # ## «¿Y eso con qué semilla?»
 #
-# Cada entrenamiento es un sorteo de pesos iniciales y de orden de los lotes. Para
+# En cada entrenamiento se sortean los pesos iniciales y el orden de los lotes. Para
 # juzgar un *método* hacen falta varios sorteos, así que cada red tendrá ocho semillas.
-# La siguiente función lo aprende todo, incluida la estandarización, de las horas
-# anteriores a su primer origen.
+# La siguiente función usa solo las horas anteriores a su primer origen, tanto para
+# entrenar como para estandarizar.
 
 
 # %%
@@ -123,7 +124,7 @@ def eight_runs(kind, origins, **recipe):
 
 
 # %% [markdown]
-# Allá van las tres redes, entrenadas como en la [lección 2](02-forecasting.md).
+# Estas son las tres redes, entrenadas como en la [lección 2](02-forecasting.md).
 
 # %%
 for kind in ("rnn", "gru", "lstm"):
@@ -153,9 +154,9 @@ assert scores(forecasts["rnn"]).min() < scores(forecasts["lstm"]).max()
 # %% [markdown]
 # Cada punto es una semilla. En media ± desviación estándar, la RNN obtiene
 # {{average[rnn]:.2f}} ± {{spread[rnn]:.2f}}; la GRU, {{average[gru]:.2f}} ±
-# {{spread[gru]:.2f}}, y la LSTM, {{average[lstm]:.2f}} ± {{spread[lstm]:.2f}}. Las
-# filas se solapan: con una semilla de cada una habrías podido «demostrar» que la RNN
-# supera a la LSTM.
+# {{spread[gru]:.2f}}, y la LSTM, {{average[lstm]:.2f}} ± {{spread[lstm]:.2f}}. Los
+# puntos de unas y otras se solapan: con una sola semilla por red habrías podido
+# «demostrar» que la RNN supera a la LSTM.
 #
 # Mira ahora las referencias. Es verdad que la LSTM mejora el {{average[naive]:.2f}} de
 # la estacional ingenua. Pero, en promedio, pierde contra la media semanal, que da
@@ -167,14 +168,15 @@ assert scores(forecasts["rnn"]).min() < scores(forecasts["lstm"]).max()
 #
 # Quizá la red solo esté mal entrenada. La tentación es probar cosas hasta que baje el
 # error de prueba. Pero cada decisión que tomas mirando esos días amolda el modelo a su
-# ruido particular, y el resultado deja de anticipar nada. Quedarse con la mejor semilla
-# es caer en lo mismo.
+# ruido particular, y el resultado ya no dice cómo le irá con datos nuevos. Quedarse con
+# la mejor semilla es caer en lo mismo.
 #
-# Las decisiones se toman en un periodo de **validación**, apartado de los días de
-# entrenamiento. Como un periodo puede salir muy fácil o muy difícil, usaremos varios:
-# paramos el reloj cierto día, entrenamos con todo lo anterior, pronosticamos la semana
-# siguiente y adelantamos el reloj. Es la **evaluación con origen móvil** (*backtest*),
-# la validación cruzada de quien hace pronósticos. Cada parada es un **corte**.
+# Las decisiones se toman en un periodo de **validación**, un tramo de los días de
+# entrenamiento que se deja aparte. Como un periodo puede salir muy fácil o muy difícil,
+# usaremos varios: paramos el reloj cierto día, entrenamos con todo lo anterior,
+# pronosticamos la semana siguiente y adelantamos el reloj. Es la **evaluación con
+# origen móvil** (*backtest*), la validación cruzada de quien hace pronósticos. Cada
+# parada es un **corte**.
 
 # %%
 fold_days = (60, 75, 90)
@@ -210,11 +212,11 @@ for fold, day in enumerate(fold_days):
 # %% [markdown]
 # ## «¿Esa mejora es de verdad?»
 #
-# Hay semanas más difíciles que otras, para las dos recetas por igual, y esa variación
-# enturbiaría la comparación entre dos montones de resultados. Mejor hagamos una
+# Tenemos dos *recetas*, dos formas de entrenar. A las dos les cuestan más unas semanas
+# que otras, y esa variación enturbiaría una comparación en bloque. Es mejor hacer una
 # **comparación por pares**. Cada ejecución de la receta antigua tiene una gemela en la
-# nueva, con la misma semana, los mismos pesos iniciales y los mismos lotes. Al
-# restarlas, desaparece lo que tienen en común.
+# nueva, con la misma semana, los mismos pesos iniciales y los mismos lotes. Al restar
+# sus errores, desaparece lo que tienen en común.
 
 # %%
 gains = old - new  # (3, 8); positivo si gana la tasa decreciente
@@ -241,10 +243,10 @@ assert np.median(gains) < gains.max() / 3
 # independientes).
 #
 # El tamaño de la mejora es, pues, incierto, y el gráfico explica por qué: la mayoría de
-# las ejecuciones gana poco, y las pocas que habían caído mal ganan mucho. Un seguro
-# gratuito contra los malos entrenamientos merece la pena. Adoptamos la receta y solo
-# ahora la llevamos a los días de prueba, una única vez. (En este curso ya hemos mirado
-# mucho esos días. En un proyecto real, reserva un tramo que nadie haya visto).
+# las ejecuciones mejora poco, y las pocas que habían salido mal mejoran mucho. Un
+# seguro gratuito contra los malos entrenamientos vale la pena. Adoptamos la receta y
+# solo ahora la llevamos a los días de prueba, una única vez. (En este curso ya hemos
+# mirado mucho esos días. En un proyecto real, reserva un tramo que nadie haya visto).
 
 # %%
 forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
@@ -253,11 +255,11 @@ forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
 # ## «Dímelo de forma que me sirva»
 #
 # El RMSE eleva los errores al cuadrado, así que lo dominan unos pocos fallos grandes.
-# El error absoluto medio, o **MAE**, es más fácil de explicar: en promedio, nos
-# equivocamos en tanto. Los dos van en unidades de demanda y no sirven para comparar un
-# pueblo con un país. Para eso está el error absoluto medio escalado, o **MASE**: el MAE
-# dividido por el que tuvo la referencia estacional ingenua en los días de
-# *entrenamiento*. Por debajo de 1, le llevas ventaja.
+# El error absoluto medio, o **MAE**, es más fácil de explicar: dice por cuánto nos
+# equivocamos en promedio. Los dos van en unidades de demanda y no sirven para comparar
+# un pueblo con un país. Para eso está el error absoluto medio escalado, o **MASE**: el
+# MAE dividido por el que tuvo la referencia estacional ingenua en los días de
+# *entrenamiento*. Si es menor que 1, le llevas ventaja.
 
 # %%
 naive_mae = np.mean(np.abs(history[168:] - history[:-168]))
@@ -280,8 +282,8 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # %% [markdown]
 # La validación acertó. El ajuste lleva a la LSTM de {{average[lstm]:.2f}} ±
 # {{spread[lstm]:.2f}} a {{average[tuned]:.2f}} ± {{spread[tuned]:.2f}}: mejor y más
-# estable. Y no basta. La mejor ejecución ajustada obtiene {{best_tuned:.2f}}, y el
-# modelo lineal va primero en las tres medidas. Su MASE de {{linear_mase:.2f}} indica
+# estable. Aun así, no basta. La mejor ejecución ajustada obtiene {{best_tuned:.2f}}, y
+# el modelo lineal va primero en las tres medidas. Su MASE de {{linear_mase:.2f}} indica
 # que sus errores son el {{linear_mase:.0%}} de los de la referencia estacional ingenua.
 # (El paquete también trae esta medida, como `mase`).
 #
@@ -334,11 +336,11 @@ assert no_trend - average["linear"] > 0.5 * (average["tuned"] - average["linear"
 # %% [markdown]
 # Y le pasa: {{no_trend:.2f}}, frente a {{average[linear]:.2f}} con la tendencia y al
 # {{average[tuned]:.2f}} de la LSTM ajustada. Una sola columna explica la mayor parte de
-# la distancia.
+# la diferencia.
 #
-# La razón de fondo es que esta serie *es* la suma de un efecto de la hora, un fin de
-# semana y una tendencia, más un ruido que se renueva cada hora. El modelo lineal tiene
-# justo la forma correcta y solo 26 números que estimar. La LSTM tiene miles, debe
+# La razón de fondo es que esta serie *es* la suma de un efecto de la hora, otro del fin
+# de semana y una tendencia, más un ruido que se renueva cada hora. El modelo lineal
+# tiene justo la forma correcta y solo 26 números que estimar. La LSTM tiene miles, debe
 # descubrir la forma por su cuenta, y su gran talento, leer el pasado reciente, aquí no
 # sirve: conocida la fecha, la demanda de ayer no añade nada sobre la de mañana.
 #
@@ -374,9 +376,9 @@ assert leaky < NOISE - 0.15
 # 10:00 y *las 11:00*. La variable llevaba dentro un tercio de la respuesta.
 #
 # Separar por fecha no nos protegió, porque la fuga está dentro de cada ejemplo. Y con
-# datos reales no hay un suelo conocido que dé la alarma. Por eso conviene buscarla de
-# frente: **cambia el futuro y comprueba que el pasado sigue igual**. La solución, una
-# media que solo mira hacia atrás, supera esa prueba.
+# datos reales no hay un suelo conocido que dé la alarma. Por eso conviene buscar la
+# fuga a propósito: **cambia el futuro y comprueba que el pasado sigue igual**. La
+# solución, una media que solo mira hacia atrás, supera esa prueba.
 
 
 # %%
@@ -404,15 +406,15 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 # ## Resumen
 #
 # ¿Pondrías la LSTM en producción? **No: pon el modelo lineal.** Es más preciso, se
-# ajusta al instante, da siempre la misma respuesta y sus pesos se pueden leer.
+# entrena al instante, da siempre la misma respuesta y sus pesos se pueden interpretar.
 # Descubrirlo antes del lunes bien valía una hora. Las preguntas de tu colega sirven
 # para cualquier modelo:
 #
 # - **¿Mejor que qué?** Prueba una media estacional y un modelo lineal, no solo la
 #   referencia ingenua.
 # - **¿Con qué semilla?** Muestra la dispersión de varias.
-# - **¿Ajustado con qué datos?** Decide con una evaluación de origen móvil y deja los
-#   días de prueba para el final.
+# - **¿Ajustado con qué datos?** Decide mediante una evaluación con origen móvil y deja
+#   los días de prueba para el final.
 # - **¿La mejora es de verdad?** Compara por pares e indica la incertidumbre.
 # - **¿Demasiado bueno?** Cambia el futuro y mira si las entradas se enteran.
 #
@@ -439,8 +441,8 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 #
 # Solo sabes que sus errores son una décima parte menores que los de la referencia
 # estacional ingenua en el entrenamiento. Aquí el modelo lineal llega a
-# {{linear_mase:.2f}}, de modo que 0,9 sería flojo. En una serie difícil de pronosticar
-# podría ser excelente.
+# {{linear_mase:.2f}}, de modo que 0,9 sería un mal resultado. En una serie difícil de
+# pronosticar podría ser excelente.
 #
 # </details>
 #
@@ -452,6 +454,6 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 # </details>
 #
 # Entonces, ¿tanto esfuerzo con las redes ha sido en vano? Nuestra ciudad estaba hecha
-# para ser sencilla. La demanda real no responde en línea recta a la temperatura, y un
+# para ser sencilla. La demanda real no responde de forma lineal a la temperatura, y un
 # día de calor deja huella en el siguiente. En la [lección 6](06-real-demand.md)
 # repetiremos el duelo con datos reales.

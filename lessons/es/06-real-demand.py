@@ -12,11 +12,11 @@
 # En la [lección 5](05-would-you-ship-it.md) un modelo lineal les ganó a todas las
 # redes, pero jugaba con ventaja: la serie la habíamos escrito nosotros y sabíamos qué
 # variables darle. Nadie conoce la fórmula de millones de personas que encienden el
-# horno o el aire acondicionado. ¿Se gana una red su puesto cuando los datos son reales?
+# horno o el aire acondicionado. ¿Vale la pena una red cuando los datos son reales?
 #
 # Al terminar sabrás:
 #
-# - interrogar a una serie real sobre sus unidades, su reloj y su clima;
+# - examinar una serie real: sus unidades, su horario y cómo le afecta la temperatura;
 # - construir un rival lineal difícil de vencer;
 # - hacer que una LSTM lea lo que ya se sabe de mañana;
 # - medir cuánto le debe un resultado a datos que en realidad no habrías tenido;
@@ -83,7 +83,7 @@ assert seen.Demand.idxmax().month == seen.Temperature.idxmax().month == 1
 # Nuestra ciudad inventada nunca hizo algo así. La demanda media es de {{usual:.1f}} GW
 # y, de pronto, en enero se dispara hasta {{peak:.1f}}. Ningún calendario lo habría
 # visto venir, pero un termómetro sí: aquel mes Melbourne llegó a {{hottest:.0f}} °C.
-# Fijemos una hora del día y dibujemos una cosa frente a la otra.
+# Fijemos una hora del día y dibujemos la demanda frente a la temperatura.
 
 # %% alt="Demanda a las 15:00 frente a la temperatura. Forma una U asimétrica, con el mínimo cerca de 20 grados y más empinada con el calor. Los días no laborables quedan por debajo de los laborables."
 kinds = {1: ("laborable", "truth", "."), 0: ("no laborable", "naive", "x")}
@@ -110,7 +110,7 @@ assert mild < cold < hot - 1 and (u_shape[0.0] < u_shape[1.0]).all()
 #
 # ## ¿Medianoche para quién?
 #
-# La documentación de los datos no dice qué reloj siguen. Victoria tiene horario de
+# La documentación de los datos no dice qué horario siguen. Victoria tiene horario de
 # verano y atrasó la hora el 6 de abril; sin embargo, aquí todos los días tienen
 # exactamente 48 filas. Preguntémosles a los datos: ¿a qué hora se levanta la gente
 # antes y después de esa fecha?
@@ -139,14 +139,14 @@ assert np.argmin(misfit) == 1
 
 # %% [markdown]
 # Parece que todo el estado se queda una hora más en la cama. Lo que ocurre es que la
-# gente siguió a sus relojes y los datos no: se quedan todo el año en el horario
-# estándar, UTC+10. Pronosticaremos a la medianoche de los datos, para que todos los
-# días tengan 24 horas, pero a los modelos les daremos la hora que veía *la gente*.
+# gente cambió la hora y los datos no: siguen todo el año en el horario estándar,
+# UTC+10. Pronosticaremos a la medianoche de los datos, para que todos los días tengan
+# 24 horas, pero a los modelos les daremos la hora que veía *la gente*.
 #
-# Tenemos así tres **entradas conocidas**, cosas que podemos decir de una hora antes de
-# que llegue: la temperatura, si el día es laborable y si rige el horario de verano. La
-# primera la tomamos prestada. Usamos la temperatura *observada*, cuando en la práctica
-# solo tendrías un pronóstico del tiempo; más abajo saldaremos esa deuda.
+# Tenemos así tres **entradas conocidas**, datos disponibles de antemano sobre cada
+# hora: la temperatura, si el día es laborable y si rige el horario de verano. Con la
+# primera contraemos una deuda: usamos la temperatura *observada*, cuando en la práctica
+# solo tendrías un pronóstico del tiempo; la saldaremos más abajo.
 
 # %%
 standard = data.index.tz_localize("+10:00")
@@ -160,7 +160,7 @@ known = np.column_stack([data.Temperature, data.WorkDay, summer_time])
 #
 # La tarea es la de la lección 4: a medianoche, pronosticar las 24 horas siguientes.
 # `Midnights` corta la serie en una fila por cada una de esas ocasiones y guarda el
-# pasado y la respuesta en arreglos separados. Todos los modelos leerán las mismas
+# pasado y la respuesta en *arrays* separados. Todos los modelos leerán las mismas
 # filas, así que ninguno podrá ver más que otro.
 
 # %%
@@ -177,12 +177,12 @@ train, test = year[day < 274], year[day >= 274]
 # Habrá que tomar decisiones, así que necesitamos días de validación. Lo natural es usar
 # las ocho semanas anteriores a la prueba, pero son de finales de invierno y la prueba
 # llega hasta el verano. Por eso apartamos también ocho semanas de finales de verano y
-# otoño. Sus modelos aprenden en parte de días posteriores, algo tolerable para comparar
-# diseños e inadmisible para el resultado final.
+# otoño. Los modelos que se validan en ellas aprenden en parte de días posteriores, algo
+# tolerable para comparar diseños e inadmisible para el resultado final.
 #
 # Mediremos el **MAPE**, el error absoluto medio como porcentaje de la demanda real. Es
-# la medida habitual en el sector eléctrico, y aquí no tiene peligro porque la demanda
-# nunca se acerca a cero.
+# la medida habitual en el sector eléctrico, y aquí se puede usar sin riesgo porque la
+# demanda nunca se acerca a cero.
 
 # %%
 folds = []
@@ -207,8 +207,8 @@ def validate(build, **settings):
 # Son muchos pesos para unos cientos de días, así que una **penalización ridge** sobre
 # sus cuadrados los mantiene pequeños.
 #
-# Empecemos por la versión que suele aparecer en las comparaciones, con la temperatura
-# como una línea recta.
+# Empecemos por la versión que suele aparecer en las comparaciones, en la que el efecto
+# de la temperatura es una línea recta.
 
 # %%
 from rnnlab.ridge import HourlyRidge
@@ -228,8 +228,8 @@ assert straight_mape < naive_mape - 1
 #
 # Un modelo lineal solo tiene que ser lineal en sus *pesos*. Si le das la variable
 # $\max(0, T - k)$, una **bisagra**, su recta puede doblarse en la temperatura $k$.
-# Pondremos las bisagras en cuantiles de la temperatura de entrenamiento, y que la
-# validación las elija junto con la penalización.
+# Pondremos las bisagras en cuantiles de la temperatura de entrenamiento, y dejaremos
+# que la validación las elija, junto con la penalización.
 
 # %%
 options = [(), (0.5,), (0.5, 0.9), (0.25, 0.5, 0.75, 0.9)]
@@ -254,16 +254,16 @@ assert straight_mape - bent_mape > 2 * np.ptp(grid.loc[4])
 #
 # ## Una red que lee el día de mañana
 #
-# La red directa de la lección 4 leía el pasado y respondía de golpe. No tenía dónde
-# poner el calor de mañana. Dejemos, pues, que la LSTM siga caminando: 24 pasos por el
-# día de hoy y otros 24 por el de mañana, con un pronóstico en cada uno. En los pasos de
-# mañana la demanda va en blanco, pero las entradas conocidas están a la vista.
+# La red directa de la lección 4 leía el pasado y respondía de golpe. No había forma de
+# decirle que mañana hará calor. Dejemos, pues, que la LSTM siga avanzando: 24 pasos por
+# el día de hoy y otros 24 por el de mañana, con un pronóstico en cada uno. En los pasos
+# de mañana la demanda va en blanco, pero las entradas conocidas están a la vista.
 #
-# Otras dos ideas le ahorran trabajo. La demanda se mide desde la media de hoy, para que
-# aprenda formas y cambios, que sirven de una estación a otra. Y cada paso lleva también
-# los valores de un día antes: para aprovechar la demanda de ayer hay que saber cuánto
-# calor hizo ayer. Estas decisiones, igual que los ajustes del entrenamiento, se tomaron
-# con los mismos días de validación que las del rival.
+# Otras dos ideas le ahorran trabajo. A la demanda le restamos la media de hoy, para que
+# la red aprenda formas y cambios, que sirven de una estación a otra. Y cada paso lleva
+# también los valores de un día antes: para aprovechar la demanda de ayer hay que saber
+# cuánto calor hizo ayer. Estas decisiones, igual que los ajustes del entrenamiento, se
+# tomaron con los mismos días de validación que las del rival.
 
 
 # %%
@@ -294,17 +294,17 @@ class DayAhead(nn.Module):
         self.recurrent = nn.LSTM(inputs, 32, batch_first=True)
         self.head = nn.Linear(32, 1)
 
-    def forward(self, x):  # (batch, 48, 14)
-        states, _ = self.recurrent(x)  # (batch, 48, 32)
-        return self.head(states[:, -24:]).squeeze(-1)  # (batch, 24)
+    def forward(self, x):  # (lote, 48, 14)
+        states, _ = self.recurrent(x)  # (lote, 48, 32)
+        return self.head(states[:, -24:]).squeeze(-1)  # (lote, 24)
 
 
 # %% [markdown]
-# Conviene entrenar para aquello por lo que nos van a juzgar. `Scale` toma el logaritmo
-# de la demanda antes de estandarizarla, también para el modelo lineal. Una diferencia
-# pequeña entre logaritmos es un porcentaje, de modo que ahí el error absoluto es casi
-# el MAPE. Como solo hay un ejemplo por día, usamos lotes pequeños, muchas épocas y la
-# tasa de aprendizaje decreciente de la lección 5.
+# Conviene entrenar con la misma medida con la que nos van a evaluar. `Scale` toma el
+# logaritmo de la demanda antes de estandarizarla, también para el modelo lineal. Una
+# diferencia pequeña entre logaritmos equivale a un porcentaje, de modo que en esa
+# escala el error absoluto es casi el MAPE. Como solo hay un ejemplo por día, usamos
+# lotes pequeños, muchas épocas y la tasa de aprendizaje decreciente de la lección 5.
 
 
 # %%
@@ -366,8 +366,8 @@ assert mape(library, tried["one"][56:]) < 0.5
 # distintas. La correlación entre sus errores es de solo {{agreement:.2f}}, y cada vez
 # que uno se pasa y el otro se queda corto, los fallos se compensan.
 #
-# Con esto el diseño queda cerrado. Nos quedamos con la combinación, con ocho redes, y
-# lo decimos *ahora*, antes de que la prueba pueda influirnos.
+# Con esto el diseño queda cerrado. Elegimos la combinación, con ocho redes, y lo
+# dejamos dicho *ahora*, antes de que la prueba pueda influirnos.
 #
 # ## La prueba, una sola vez
 #
@@ -401,17 +401,16 @@ assert np.mean(scores["one"]) > scores["linear"] - 0.05
 assert lead["straight"] > 0.25 and 0 < lead["linear"] < 0.12
 
 # %% [markdown]
-# La combinación falla en un {{scores[blend]:.2f}} %, menos de la mitad que la
-# referencia ingenua ({{scores[naive]:.2f}} %). Las redes sueltas van del
+# La combinación tiene un error del {{scores[blend]:.2f}} %, menos de la mitad que la
+# referencia ingenua ({{scores[naive]:.2f}} %). Por separado, las redes van del
 # {{single[0]:.2f}} % al {{single[1]:.2f}} % y, por lo general, no mejoran el
 # {{scores[linear]:.2f}} % del modelo lineal (la línea de puntos). Su conjunto obtiene
 # un {{scores[lstm]:.2f}} %.
 #
 # Fíjate en el titular que estuvimos a punto de escribir. Frente al modelo sin bisagras,
 # el conjunto de LSTM reduce el error un {{lead[straight]:.0%}}. Frente al mismo modelo
-# bien construido, un {{lead[linear]:.0%}}. ¿Es real siquiera esa ventaja? Como en la
-# lección 5, comparemos por pares: la prueba dura 13 semanas, y cada una aporta una
-# diferencia.
+# bien construido, un {{lead[linear]:.0%}}. ¿Y será real esa ventaja? Como en la lección
+# 5, comparemos por pares: la prueba dura 13 semanas, y cada una aporta una diferencia.
 
 # %%
 daily = {k: 100 * np.abs(final[k] / test.truth - 1).mean(axis=1) for k in final}
@@ -432,12 +431,12 @@ for date in worst:
 assert data.WorkDay["2014-11-04 12:00"] == 0
 
 # %% [markdown]
-# Con un margen de dos errores estándar, el conjunto le saca {{gain[lstm][0]:.2f}} ±
-# {{gain[lstm][1]:.2f}} puntos al modelo lineal, lo que podría ser suerte. La
-# combinación le saca {{gain[blend][0]:.2f}} ± {{gain[blend][1]:.2f}}, y eso ya cuesta
-# atribuirlo al azar.
+# Con un margen de dos errores estándar, el conjunto aventaja al modelo lineal en
+# {{gain[lstm][0]:.2f}} ± {{gain[lstm][1]:.2f}} puntos, lo que podría ser suerte. La
+# combinación lo aventaja en {{gain[blend][0]:.2f}} ± {{gain[blend][1]:.2f}}, y eso ya
+# cuesta atribuirlo al azar.
 #
-# Así que la red sí se gana su puesto, pero *al lado* del modelo lineal. Y lo logró sin
+# Así que la red sí vale la pena, pero *al lado* del modelo lineal. Y no necesitó
 # bisagras: encontró la U por su cuenta.
 #
 # Los promedios esconden los días malos. Mueve el control para recorrer la prueba.
@@ -459,20 +458,20 @@ slider = Slider("Día", labels, start="2014-11-03")
 explore(one_day, slider, xlabel="hora", ylabel="demanda (GW)")
 
 # %% [markdown]
-# Los tres peores días de la combinación son el 3 de noviembre, el 24 de diciembre y el
-# 29 de diciembre, y cuentan la misma historia. El primero es el lunes anterior al
-# festivo de la Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El
-# indicador los da por laborables, mucha gente opinó otra cosa y los dos modelos
-# pronosticaron de más. Nada en sus entradas distingue esos días, así que, antes que una
-# red más grande, habría que probar un calendario mejor o unas cuantas Navidades
-# anteriores de las que aprender.
+# Los tres peores días de la combinación son el 3 de noviembre y el 24 y el 29 de
+# diciembre, todos por el mismo motivo. El primero es el lunes anterior al festivo de la
+# Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El indicador los
+# da por laborables, mucha gente opinó otra cosa y los dos modelos pronosticaron de más.
+# Nada en sus entradas distingue esos días, así que, antes que una red más grande,
+# habría que probar un calendario mejor o unas cuantas Navidades anteriores de las que
+# aprender.
 #
 # ## Hora de saldar la deuda
 #
-# Todos esos resultados suponen un pronóstico del tiempo perfecto. Probemos dos mundos
-# más pobres. En uno, la temperatura prevista para cada día se desvía al azar, con una
-# desviación estándar de 2 °C. En el otro no hay termómetro, y entrenamos de nuevo sin
-# él.
+# Todos esos resultados suponen un pronóstico del tiempo perfecto. Probemos dos
+# escenarios menos favorables. En uno, la temperatura prevista para cada día se desvía
+# al azar, con una desviación estándar de 2 °C. En el otro no hay termómetro, y
+# entrenamos de nuevo sin él.
 
 # %%
 blurred = test.known.copy()  # (91, 72, 3)
@@ -497,7 +496,7 @@ assert blind_mape - scores["blend"] > (scores["naive"] - scores["blend"]) / 2
 
 # %% [markdown]
 # Con un pronóstico del tiempo mediocre, la combinación pasa del {{scores[blend]:.2f}} %
-# al {{rough_mape:.2f}} %. Sin temperatura se va al {{blind_mape:.2f}} % y pierde la
+# al {{rough_mape:.2f}} %. Sin temperatura sube al {{blind_mape:.2f}} % y pierde la
 # mayor parte de su ventaja sobre la referencia ingenua. El termómetro vale varias veces
 # lo que ganamos al añadir las redes. Si tienes una semana para mejorar un pronóstico,
 # empieza por las entradas. Y cuando cites un resultado, di con qué temperatura lo
@@ -510,8 +509,8 @@ assert blind_mape - scores["blend"] > (scores["naive"] - scores["blend"]) / 2
 # pronostica el día siguiente a tu última lectura. Las entradas conocidas son
 # opcionales; si las pasas, deben llegar hasta el final de mañana.
 #
-# Pongámosle una noche incómoda: la del 5 de abril, en hora local, con solo tres meses
-# de historial y el reloj a punto de atrasarse.
+# Probémosla en una noche complicada: la del 5 de abril, en hora local, con solo tres
+# meses de historial y el reloj a punto de atrasarse.
 
 # %%
 from rnnlab.tomorrow import forecast_tomorrow
@@ -536,8 +535,8 @@ assert len(result.forecast) == 25 and list(result.forecast.index.hour[:5]) == [0
 # antes, así que vale la pena usarla. Con tu serie puede que no sea así, y el resumen te
 # lo dirá. También te avisa de todo lo que haya tenido que reparar, como un hueco.
 #
-# El pronóstico es una `Series` en tus unidades y en tu zona horaria. Cuenta cuántas
-# veces dan las dos: este día tiene 25 horas.
+# El pronóstico es una `Series` en tus unidades y en tu zona horaria. Fíjate en que las
+# 02:00 aparecen dos veces: este día tiene 25 horas.
 
 # %%
 for hour, gigawatts in result.forecast.head().items():
@@ -568,23 +567,24 @@ for hour, gigawatts in result.forecast.head().items():
 #
 # ## Resumen
 #
-# - Antes de nada, interroga a los datos reales: sus unidades, su reloj y qué los mueve.
-# - La ventaja de una red vale lo que valga su rival. Con **bisagras**, un modelo lineal
-#   puede doblarse.
+# - Antes de nada, examina los datos reales: sus unidades, su horario y de qué dependen.
+# - Ganarle a un rival débil no demuestra nada. Con **bisagras**, un modelo lineal puede
+#   doblarse.
 # - Una LSTM puede recorrer el día de mañana y leer sus **entradas conocidas**.
 # - Si dos modelos se equivocan de forma distinta, **combinarlos** rinde más que elegir
 #   uno.
-# - Decide con los días de validación, comprométete y haz la prueba una sola vez.
-# - La temperatura observada embellece el resultado. Dilo, y mide cuánto.
+# - Decide con los días de validación, cierra el diseño y haz la prueba una sola vez.
+# - Con la temperatura observada, el resultado parece mejor de lo que es. Dilo, y mide
+#   cuánto.
 #
 # ## Ponte a prueba
 #
 # <details markdown="1"><summary>En los pasos de mañana, la red lee la «demanda un día antes». ¿Es una fuga de información?</summary>
 #
-# No. Un día antes de cualquier hora de mañana es una hora de hoy, y a medianoche el día
-# de hoy ya se ha observado entero. Sí lo sería si el pronóstico se emitiera a mediodía,
-# porque la tarde aún no se conocería. Qué cuenta como pasado depende de cuándo
-# pronosticas.
+# No. Si a cualquier hora de mañana le restas un día, obtienes una hora de hoy, y a
+# medianoche el día de hoy ya se ha observado entero. Sí lo sería si el pronóstico se
+# emitiera a mediodía, porque la tarde aún no se conocería. Lo que cuenta como pasado
+# depende de cuándo pronosticas.
 #
 # </details>
 #
@@ -597,7 +597,7 @@ for hour, gigawatts in result.forecast.head().items():
 #
 # </details>
 #
-# <details markdown="1"><summary>Ahora sabemos que el lunes anterior a un festivo sale mal. ¿Podemos añadir un indicador y publicar el nuevo resultado de prueba?</summary>
+# <details markdown="1"><summary>Ahora sabemos que el pronóstico falla el lunes anterior a un festivo. ¿Podemos añadir un indicador y publicar el nuevo resultado de prueba?</summary>
 #
 # Añade el indicador, desde luego. Pero la idea te la dieron los días de prueba, así que
 # ya no pueden juzgarla: el nuevo resultado sería optimista. Preséntalo como tal y
@@ -609,8 +609,8 @@ for hour, gigawatts in result.forecast.head().items():
 #
 # No. Su producción es cero todas las noches, y el MAPE divide por el valor real.
 # Incluso al amanecer, un fallo mínimo es un porcentaje enorme. Usa el MAE, o el MASE de
-# la lección 5. `forecast_tomorrow` omite el MAPE cuando en la evaluación hay algún
-# valor nulo o negativo.
+# la lección 5. `forecast_tomorrow` omite el MAPE cuando en la evaluación hay algún cero
+# o algún valor negativo.
 #
 # </details>
 #

@@ -81,9 +81,9 @@ calibration = errors[kept_aside]  # (56, 24)
 
 # %% [markdown]
 # ¿Por qué renunciar a ocho semanas, si los días de entrenamiento regalan miles de
-# errores? Probemos con ellos. Busquemos el tamaño que no supera el 80 % de esos errores
-# y veamos cuántas horas de las ocho semanas siguientes atraparía esa banda. Esa
-# proporción es su **cobertura**.
+# errores? Probemos con ellos. Tracemos una banda centrada en el pronóstico que abarque
+# el 80 % de esos errores y veamos cuántas horas de las ocho semanas siguientes caen
+# dentro. Esa proporción es su **cobertura**.
 
 # %%
 too_hopeful = np.quantile(np.abs(errors[trained]), 0.8)
@@ -94,26 +94,26 @@ print(f"±{too_hopeful:.1%} -> {caught:.0%}")
 assert caught < 0.72
 
 # %% [markdown]
-# Prometimos un 80 % y cumplimos un {{caught:.0%}}. Los modelos se ajustaron
+# Prometimos un 80 % y nos quedamos en un {{caught:.0%}}. Los modelos se ajustaron
 # precisamente para reducir esos errores: es como evaluar a un estudiante con las
-# preguntas que usó para practicar. La banda hay que medirla en días que el modelo no
-# haya visto nunca.
+# preguntas que usó para practicar. La banda hay que calibrarla con días que el modelo
+# no haya visto nunca.
 #
 # ## Predicción conforme por partición
 #
-# Toma $n$ errores de días no vistos y ordénalos por tamaño. Si el error de mañana es
-# uno más de la misma clase, tiene igual probabilidad de caer en cualquiera de los $n +
-# 1$ huecos: antes del menor, entre dos de ellos o después del mayor. Por tanto, la
-# probabilidad de que no supere al que ocupa el puesto $k$ es $k/(n+1)$. Para un nivel
-# $p$, elige
+# Toma $n$ errores de días que el modelo no haya visto y ordénalos por su valor
+# absoluto. Si el error de mañana es uno más de la misma clase, tiene igual probabilidad
+# de caer en cualquiera de los $n + 1$ huecos: antes del menor, entre dos de ellos o
+# después del mayor. Por tanto, la probabilidad de que no supere al que ocupa el puesto
+# $k$ es $k/(n+1)$. Para un nivel $p$, elige
 #
 # $$
 # k = \lceil (n + 1)\, p \rceil
 # $$
 #
-# y traza la banda a esa distancia por cada lado del pronóstico. En eso consiste la
-# **predicción conforme por partición** (*split conformal*). No exige ninguna campana de
-# Gauss ni sabe nada del modelo.
+# y traza la banda a ambos lados del pronóstico, con ese error como **margen**. En eso
+# consiste la **predicción conforme por partición** (*split conformal*). No supone
+# ninguna campana de Gauss ni necesita saber nada del modelo.
 
 
 # %%
@@ -150,9 +150,9 @@ assert hourly[13:18].mean() > 1.2 * pooled
 # lectura aún reciente, basta con ±{{hourly[0]:.1%}}. La peor hora de la tarde necesita
 # ±{{widest:.1%}}. Más vale que cada hora tenga su propio margen.
 #
-# ¿Funciona el razonamiento? Repartamos los 56 días al azar en dos montones: con uno
-# medimos la banda y con el otro la comprobamos. El primero lleva 39 días, para que no
-# haga falta redondear $k$. Para comparar, hagamos lo mismo con un pronóstico mucho
+# ¿Funciona el razonamiento? Repartamos los 56 días al azar en dos grupos: con uno
+# calibramos la banda y con el otro la comprobamos. El primero lleva 39 días, para que
+# no haga falta redondear $k$. Para comparar, hagamos lo mismo con un pronóstico mucho
 # peor, la referencia estacional ingenua.
 
 
@@ -177,9 +177,9 @@ assert dealt["naive"][1] > 2 * dealt["blend"][1]
 # %% [markdown]
 # En 500 repartos, la banda de la combinación cubre el {{dealt[blend][0]:.1%}} de las
 # horas, tal como prometía. Pero la de la referencia ingenua también: el
-# {{dealt[naive][0]:.1%}}. La predicción conforme vuelve honesto *cualquier* pronóstico,
-# y el malo lo paga en **anchura**. De borde a borde, la banda de la combinación mide el
-# {{dealt[blend][1]:.1%}} del pronóstico, y la de la referencia, el
+# {{dealt[naive][0]:.1%}}. La predicción conforme cumple su promesa con *cualquier*
+# pronóstico, pero uno malo lo paga en **anchura**. De borde a borde, la banda de la
+# combinación mide el {{dealt[blend][1]:.1%}} del pronóstico, y la de la referencia, el
 # {{dealt[naive][1]:.1%}}. Nunca des una cobertura sin su anchura.
 #
 # ## Cuando mañana no se parece a ayer
@@ -191,8 +191,8 @@ assert dealt["naive"][1] > 2 * dealt["blend"][1]
 #
 # Dos pequeños cambios le permiten seguir el ritmo. Cada noche, añadimos los errores de
 # hoy a los días de calibración y quitamos los más antiguos. Además, mantenemos un
-# *factor de estiramiento* que actúa como un termostato: sube tras un día con demasiados
-# fallos y baja tras uno con demasiado pocos. Guiarse por los fallos recientes es la
+# *factor de estiramiento* que actúa como un termostato: sube tras un día con más fallos
+# de los previstos y baja tras uno con menos. Guiarse por los fallos recientes es la
 # idea de la inferencia conforme adaptativa (Gibbs y Candès, 2021).
 
 
@@ -205,19 +205,19 @@ def adaptive_margins(calibration, errors, level):
         hits = np.mean(np.abs(today) <= margins[-1])
         stretch *= np.exp(0.2 * (level - hits))
         recent = np.vstack([recent[1:], today])
-    return np.array(margins)  # (days, 24)
+    return np.array(margins)  # (días, 24)
 
 
 # %% [markdown]
 # Ya tenemos tres candidatas, y no pueden ser los días de prueba los que elijan. Así que
 # ensayamos cuatro veces dentro de los primeros 274 días: entrenamos hasta cierto día,
-# calibramos con las ocho semanas siguientes y comprobamos la cobertura durante un
-# máximo de 13 semanas más.
+# calibramos con las ocho semanas siguientes y comprobamos la cobertura en las que
+# vienen después, 13 como máximo.
 
 
 # %%
 def bands(calibration, errors, level=0.8):
-    everywhere = np.ones_like(errors)  # (days, 24)
+    everywhere = np.ones_like(errors)  # (días, 24)
     return {
         "pooled": everywhere * margin(calibration.ravel(), level),
         "hourly": everywhere * margin(calibration, level),
@@ -246,7 +246,7 @@ assert off["adaptive"] < 0.025 and min(off["pooled"], off["hourly"]) > 0.05
 # %% [markdown]
 # Las dos bandas fijas dependen de la estación que les toque, y llegan a bajar al
 # {{lowest[pooled]:.0%}} y al {{lowest[hourly]:.0%}}. La adaptativa se mantiene siempre
-# cerca del 80 %. Nos quedamos con ella. Las otras dos vienen a la prueba solo para
+# cerca del 80 %. Nos quedamos con ella. Las otras dos pasan a la prueba solo para
 # comparar.
 #
 # ## La prueba
@@ -282,12 +282,12 @@ assert np.allclose(
 # Las bandas fijas incumplen su promesa por mucho: {{covered[pooled]:.0%}} y
 # {{covered[hourly]:.0%}}. La demostración no tiene ningún fallo; lo que no se cumplía
 # era su condición. La adaptativa cubre el {{covered[adaptive]:.1%}}, algo menos del
-# 80 %, y eso tiene un precio: mide {{width[adaptive]:.2f}} GW de media, frente a los
+# 80 %, y eso tiene un precio: mide {{width[adaptive]:.2f}} GW en promedio, frente a los
 # {{width[hourly]:.2f}} de la banda por hora. Aquella banda más estrecha no era ninguna
 # ganga: ocultaba parte del riesgo.
 #
 # ¿Pasa solo con el 80 %? Un **diagrama de fiabilidad** compara lo cumplido con lo
-# prometido en todos los niveles. Una banda honesta sigue la diagonal; una demasiado
+# prometido en todos los niveles. Una banda fiable sigue la diagonal; una demasiado
 # confiada queda por debajo.
 
 # %% alt="Cobertura obtenida frente a la prometida, del 50 al 95 por ciento. La banda adaptativa va justo por debajo de la diagonal, y las dos fijas, muy por debajo."
@@ -339,10 +339,10 @@ explore(
 )
 
 # %% [markdown]
-# La certeza se encarece cuanta más compras. La banda adaptativa mide {{spread[50]:.2f}}
+# Cuanta más certeza quieres, más cara sale. La banda adaptativa mide {{spread[50]:.2f}}
 # GW al 50 %, {{spread[80]:.2f}} al 80 % y {{spread[95]:.2f}} al 95 %: los últimos 15
-# puntos cuestan más que los 30 anteriores. Y ni siquiera al 95 % atrapa el lunes 3, el
-# puente que vimos en la lección 6.
+# puntos cuestan más que los 30 anteriores. Y ni siquiera al 95 % cubre el lunes 3, la
+# víspera de festivo que vimos en la lección 6.
 #
 # ## Dónde falla
 #
@@ -351,7 +351,7 @@ explore(
 # desglosarla; primero, por horas.
 
 
-# %% alt="Cobertura por hora del día. La banda común supera el 80 por ciento de noche y queda muy por debajo de día. La banda por hora se hunde tras la medianoche y flojea al anochecer. La adaptativa es la que más se acerca al 80."
+# %% alt="Cobertura por hora del día. La banda común supera el 80 por ciento de noche y queda muy por debajo de día. La banda por hora se hunde tras la medianoche y baja al anochecer. La adaptativa es la que más se acerca al 80."
 def plot_shares(x, shares, xlabel):
     plt.axhline(80, color=COLOURS["truth"], linewidth=1)
     for key, look in looks.items():
@@ -376,12 +376,12 @@ assert data.Summer["2014-08-07":"2014-10-01"].max() == 0
 assert data.Summer["2014-10-06":].min() == 1 and data.Summer["2014-10-04 12:00"] == 0
 
 # %% [markdown]
-# La banda común es segura cuando menos hay en juego: cubre el {{night:.0%}} de la
+# La banda común protege más cuando menos hay en juego: cubre el {{night:.0%}} de la
 # madrugada y el {{afternoon:.0%}} de la tarde. La banda por hora se queda corta casi
 # todo el día. Aprendió márgenes muy estrechos para el comienzo del día, y ahí cae hasta
 # el {{low[hourly]:.0%}}. Un sospechoso es el horario de verano, que empezó el cuarto
 # día de la prueba y no regía en ningún día de calibración. La adaptativa es mucho más
-# pareja: va del {{low[adaptive]:.0%}} al {{high:.0%}}.
+# uniforme: va del {{low[adaptive]:.0%}} al {{high:.0%}}.
 #
 # Ahora por semanas, mientras la primavera da paso al verano.
 
@@ -401,22 +401,22 @@ assert by_week[bad_weeks].max() < 0.75 and other_weeks > 0.82
 christmas = float(by_week[-2:].mean())
 
 # %% [markdown]
-# La banda adaptativa tiene cuatro semanas malas. En la primera sigue siendo una banda
-# de invierno, cambia la hora y cubre el {{by_week[0]:.0%}}. En la quinta cae la
+# La banda adaptativa tiene cuatro semanas malas. En la primera todavía es una banda de
+# invierno y, además, cambia la hora: cubre el {{by_week[0]:.0%}}. En la quinta cae la
 # Melbourne Cup: {{by_week[4]:.0%}}. Las dos últimas son las de Navidad:
 # {{christmas:.0%}}. En las otras nueve lo compensa, con un {{other_weeks:.0%}}.
 #
 # Ese es el límite del método: se ensancha *después* de una sorpresa, nunca antes. En
 # promedio se acerca a lo prometido, en parte por exceso de prudencia en los días
-# fáciles, y sus fallos llegan en rachas, justo cuando la operadora más lo necesitaba.
-# Díselo.
+# fáciles, y sus fallos llegan en rachas, justo cuando la operadora más necesita la
+# banda. Adviérteselo.
 #
 # ## Una banda para tu propia serie
 #
 # `margin` y `adaptive_margins` están en `rnnlab.conformal`. La evaluación que devuelve
-# `forecast_tomorrow`, de la lección 6, contiene tus errores más recientes en días no
-# vistos, justo lo que hace falta. Esta versión usa diferencias simples, así que también
-# sirve para series que llegan a cero:
+# `forecast_tomorrow`, de la lección 6, contiene justo lo que hace falta: los errores
+# más recientes, en días que el modelo no había visto. Esta versión usa diferencias en
+# vez de porcentajes, así que también sirve para series que llegan a cero:
 #
 # ```python
 # from rnnlab.conformal import margin
@@ -435,7 +435,7 @@ christmas = float(by_week[-2:].mean())
 #
 # ## Resumen
 #
-# - Mide la banda en **días de calibración** con los que el modelo no se haya entrenado.
+# - Fija el margen con **días de calibración** que el modelo no haya visto al entrenar.
 # - La **predicción conforme** sirve para cualquier pronóstico, siempre que los errores
 #   sean **intercambiables**. Con un cambio de estación dejan de serlo.
 # - Da siempre la **cobertura** junto con la **anchura**. Un mal pronóstico puede tener
@@ -450,9 +450,9 @@ christmas = float(by_week[-2:].mean())
 # <details markdown="1"><summary>Tienes nueve errores de calibración. ¿Cuál te da una banda del 80 %? ¿Y una del 95 %?</summary>
 #
 # Para el 80 %, $k = \lceil 10 \times 0{,}8 \rceil = 8$: el segundo más grande. Para el
-# 95 %, $k = 10$, y no hay un décimo. Un error nuevo supera a los nueve una de cada diez
-# veces, así que con nueve errores no se puede prometer más del 90 %. En ese caso, la
-# función `margin` de `rnnlab.conformal` devuelve infinito.
+# 95 %, $k = 10$, y no hay un décimo. Una de cada diez veces, el error nuevo es mayor
+# que todos ellos, así que con nueve errores no se puede prometer más del 90 %. En ese
+# caso, la función `margin` de `rnnlab.conformal` devuelve infinito.
 #
 # </details>
 #
@@ -475,8 +475,8 @@ christmas = float(by_week[-2:].mean())
 #
 # Esa dispersión indica cuánto depende el pronóstico de la semilla, que es solo una de
 # las fuentes de error. Las redes aprendieron de los mismos días y leen las mismas
-# entradas, así que en un puente pueden estar muy de acuerdo y equivocarse todas. Eso
-# solo se mide comparando con la realidad.
+# entradas, así que en un festivo no oficial pueden estar muy de acuerdo y equivocarse
+# todas. Eso solo se mide comparando con la realidad.
 #
 # </details>
 #

@@ -14,8 +14,8 @@
 # efecto en una red sin entrenar: el gradiente llega mucho más atrás.
 #
 # Pero llegar más lejos no equivale a pronosticar mejor. Pon a prueba el consejo en la
-# tarea más difícil de la [lección 2](../lessons/02-forecasting.md): la semana
-# recursiva.
+# tarea más difícil de la [lección 2](../lessons/02-forecasting.md): la *semana
+# recursiva*, es decir, pronosticar siete días de forma recursiva.
 #
 # 1. Escribe `set_forget_bias`, que cambia el sesgo de una compuerta y nada más.
 # 2. Escribe `train_lstm`, que fija ese sesgo y después entrena.
@@ -73,11 +73,11 @@ def set_forget_bias(lstm: nn.LSTM, value: float) -> None:
 
 
 # %% [markdown] tags=["solution"]
-# Importan dos detalles. PyTorch apila las compuertas en el orden entrada, olvido,
-# candidato y salida, así que la de olvido es el segundo bloque de `hidden_size` filas.
-# Además, guarda *dos* vectores de sesgo, que se suman: escribir `value` en ambos lo
-# duplicaría, y escribirlo solo en uno dejaría en la suma el valor inicial aleatorio del
-# otro.
+# Hay dos detalles importantes. PyTorch apila las compuertas en el orden entrada,
+# olvido, candidato y salida, así que la de olvido es el segundo bloque de `hidden_size`
+# filas. Además, guarda *dos* vectores de sesgo, que se suman: escribir `value` en ambos
+# lo duplicaría, y escribirlo solo en uno dejaría en la suma el valor inicial aleatorio
+# del otro.
 
 
 # %% tags=["answer"]
@@ -117,8 +117,8 @@ def week_error(model):
 
 # %% [markdown] tags=["starter"]
 # En PyTorch, el sesgo de olvido empieza cerca de 0, así que comparamos 0 con 1. Los dos
-# entrenamientos de cada pareja comparten semilla y, por tanto, pesos iniciales y lotes.
-# Con la receta de las lecciones, las ocho parejas tardan alrededor de medio minuto.
+# entrenamientos de cada par comparten semilla y, por tanto, pesos iniciales y lotes.
+# Con la receta de las lecciones, los ocho pares tardan alrededor de medio minuto.
 
 
 # %% tags=["starter"]
@@ -135,13 +135,12 @@ for number in range(8):
 print("  media{:9.2f}{:9.2f}".format(*np.mean(pairs, axis=0)))
 
 # %% [markdown] tags=["starter"]
-# Lee la tabla en los dos sentidos: a lo largo de cada fila y de arriba abajo en cada
-# columna.
+# Lee la tabla de dos maneras: primero por filas y luego por columnas.
 
 # %% [markdown] tags=["solution"]
 # Nuestra respuesta usa la receta de la lección 2, así que su rival puede ser la
-# mismísima LSTM de aquella lección, con el sesgo predeterminado de PyTorch, cercano a
-# 0. Los dos entrenamientos de cada pareja comparten semilla y, por tanto, pesos
+# mismísima LSTM de aquella lección, con el sesgo predeterminado de PyTorch, cercano
+# a 0. Los dos entrenamientos de cada par comparten semilla y, por tanto, pesos
 # iniciales y lotes. Solo cambia el sesgo.
 
 
@@ -200,10 +199,10 @@ assert mean_gain < np.ptp(errors[:, 0]) / 3
 
 # %% [markdown] tags=["solution"]
 # La semilla 0 era la más favorable de las doce. En promedio, el error baja de
-# {{means[0]:.2f}} a {{means[1]:.2f}}, y la compuerta abierta gana en {{wins}} de las 12
-# parejas. Esa mejora de {{mean_gain:.2f}} tiene un error estándar de
+# {{means[0]:.2f}} a {{means[1]:.2f}}, y la compuerta abierta gana en {{wins}} de los 12
+# pares. Esa mejora de {{mean_gain:.2f}} tiene un error estándar de
 # {{standard_error:.2f}}, y sin la semilla 0 se queda en {{other_gain:.2f}}: bien puede
-# ser real, pero es pequeña. Mientras tanto, con solo cambiar de semilla, la LSTM
+# ser real, pero es pequeña. En cambio, con solo variar la semilla, el error de la LSTM
 # predeterminada oscila entre {{default_range[0]:.2f}} y {{default_range[1]:.2f}}.
 #
 # ¿Por qué tan poco? Quizá el entrenamiento borre el sesgo que fijamos. Es fácil
@@ -224,7 +223,7 @@ print(f"0 -> {ended_at[0]:.2f}\n1 -> {ended_at[1]:.2f}")
 assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 
 # %% [markdown] tags=["solution"]
-# No lo borra. Tras entrenar, el sesgo de olvido promedia {{ended_at[0]:.2f}} en las
+# No lo borra. Tras entrenar, el sesgo de olvido medio es de {{ended_at[0]:.2f}} en las
 # redes predeterminadas y {{ended_at[1]:.2f}} en las otras: cada uno, cerca de donde
 # empezó. Lo más probable es que esta tarea exija poca memoria. El calendario ya da la
 # hora y el día, así que no hay gran cosa que ir a buscar al pasado lejano.
@@ -239,8 +238,8 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 # - **b.** No, la empeora: el error sube claramente con todas las semillas, porque la
 #   compuerta abierta retiene los fallos de la propia red.
 # - **c.** No cambia nada: el entrenamiento borra enseguida el sesgo inicial, y cada
-#   semilla acaba en la misma red exacta en ambos casos.
-# - **d.** Un poco, como mucho: el cambio medio es menor que la distancia entre una
+#   semilla da exactamente la misma red en ambos casos.
+# - **d.** Un poco, como mucho: el cambio medio es menor que la diferencia entre una
 #   semilla buena y una mala, y una sola puede engañar.
 
 # %% [markdown] tags=["starter"]
@@ -261,8 +260,8 @@ FORGET_BIAS_CONCLUSION = "d"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check forget-bias.ipynb`. Si te atascas, `grader hint forget-bias --lang es`
-# te da pistas, de la más sutil a la más concreta. También están al pie de la página del
-# ejercicio.
+# te da pistas, de la más general a la más concreta. También están al pie de la página
+# del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

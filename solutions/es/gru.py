@@ -14,9 +14,9 @@
 # era, en realidad, mérito del calendario?
 #
 # Para averiguarlo, vamos a quitárselo. A cambio recibirán una semana entera de
-# historia, 168 horas, que en principio contiene todo lo que el calendario sabía. Y se
-# suma una tercera competidora: la GRU, la pariente de dos compuertas de la LSTM que
-# conociste en la [lección 1](../lessons/01-carrying-state.md).
+# historial, 168 horas, que en principio contiene todo lo que el calendario sabía. Y se
+# suma una tercera competidora: la GRU, esa pariente de la LSTM con solo dos compuertas
+# que conociste en la [lección 1](../lessons/01-carrying-state.md).
 #
 # 1. Escribe `make_windows`, que corta una serie en ejemplos, con calendario o sin él.
 # 2. Escribe `train_forecaster`, que entrena con ellos una RNN, una LSTM o una GRU.
@@ -53,7 +53,7 @@ torch.set_num_threads(1)
 use_style()
 
 # %% [markdown] tags=["solution"]
-# La lección 2 ya hizo casi todo el trabajo, y `rnnlab` nos lo guarda.
+# La lección 2 ya hizo casi todo el trabajo, y lo tenemos en `rnnlab`.
 
 # %% tags=["solution"]
 from rnnlab.models import Forecaster
@@ -77,8 +77,8 @@ def make_windows(values: np.ndarray, window: int, calendar: bool) -> tuple[Tenso
 
 
 # %% [markdown] tags=["solution"]
-# El corte `:1` conserva el último eje, que el índice `0` eliminaría: una capa
-# recurrente espera `(batch, steps, inputs)` aunque solo haya una entrada. La red toma
+# El rango `:1` conserva el último eje, que el índice `0` eliminaría: una capa
+# recurrente espera `(lote, pasos, entradas)` aunque solo haya una entrada. La red toma
 # de `x` el número de entradas, y así una misma función sirve para los dos experimentos.
 
 
@@ -99,8 +99,8 @@ def train_forecaster(kind: str, x: Tensor, y: Tensor) -> nn.Module:
 # ## El experimento
 #
 # Cada ensayo entrena con los primeros 100 días, como en la lección 2, y hace dos
-# pronósticos: uno de un paso por delante sobre los 20 días de prueba, y otro recursivo
-# de la primera semana de prueba, que se alimenta de sus propias salidas.
+# pronósticos: uno a un paso, en los 20 días de prueba, y otro de la primera semana de
+# prueba, que se alimenta de sus propias salidas: la *semana recursiva*.
 
 # %%
 series = demand()
@@ -124,8 +124,8 @@ def trial(train, kind, window, calendar, seed):
 
 
 # %% [markdown] tags=["starter"]
-# La celda siguiente entrena seis redes. Con la receta de las lecciones, cuenta con
-# medio minuto, más o menos.
+# La celda siguiente entrena seis redes. Con la receta de las lecciones, tarda alrededor
+# de medio minuto.
 
 # %% tags=["starter"]
 SEED = 0
@@ -153,8 +153,8 @@ plt.show()
 
 # %% [markdown] tags=["solution"]
 # Una sola semilla podría decirnos cualquier cosa, así que cada red se entrena con tres,
-# con calendario y sin él. Este cuaderno entrena 39 redes en total, así que dale un par
-# de minutos.
+# con calendario y sin él. Este cuaderno entrena 39 redes en total y tarda un par de
+# minutos.
 
 
 # %% tags=["solution"]
@@ -208,12 +208,12 @@ assert lost["gru"] > max(lost["rnn"], lost["lstm"]) + 0.05
 assert week_range[0] > 1.3 * naive_week
 
 # %% [markdown] tags=["solution"]
-# Con calendario, la GRU juega en la misma liga que la LSTM. Sin él, pierden las tres. A
-# un paso, el daño es moderado: el RMSE sube {{lost[rnn]:.2f}} en la RNN,
+# Con calendario, la GRU está a la altura de la LSTM. Sin él, empeoran las tres. A un
+# paso, el daño es moderado: el RMSE sube {{lost[rnn]:.2f}} en la RNN,
 # {{lost[lstm]:.2f}} en la LSTM y {{lost[gru]:.2f}} en la GRU, y todas siguen siendo
 # mejores que repetir el último valor, que da {{last_value:.2f}}.
 #
-# La semana recursiva es otra historia. Los nueve entrenamientos van de
+# La semana recursiva es otra historia. El RMSE de los nueve entrenamientos va de
 # {{week_range[0]:.1f}} a {{week_range[1]:.1f}}, cuando basta copiar la semana anterior
 # para obtener {{naive_week:.2f}}. ¡Y la semana anterior está ahí mismo, en la ventana!
 # Veamos qué aspecto tiene un pronóstico así.
@@ -237,14 +237,15 @@ assert rmse(gru_misses[:, :12], 0) < 0.6 * rmse(gru_misses[:, 72:], 0)
 # Los pronósticos empiezan bien y luego se desorientan. Sin calendario, la red tiene que
 # *deducir* la hora y el día a partir de la demanda. A un paso se las arregla, porque
 # cada valor real corrige su estimación. En un pronóstico recursivo nada la corrige: lee
-# la hora en sus propias salidas, como un reloj que nadie pone en hora, y cada pequeño
-# desliz es el punto de partida del siguiente.
+# la hora en sus propias salidas, como un reloj que nadie ajusta, y cada pequeño desliz
+# es el punto de partida del siguiente.
 #
 # ### ¿Fue el calendario o la ventana?
 #
 # Hemos cambiado dos cosas a la vez, y quizá una ventana más larga sea, por sí sola, más
-# difícil de aprender. Un control permite separarlas. Esta es la semana de la LSTM, con
-# tres semillas, cuando tiene la ventana larga *y* el calendario.
+# difícil de aprender. Un experimento de control permite separarlas. Este es el RMSE de
+# la LSTM en la semana recursiva, con tres semillas, cuando tiene la ventana larga *y*
+# el calendario.
 
 # %% tags=["solution"]
 control = three_seeds(train_forecaster, "lstm", 168, True)
@@ -256,9 +257,9 @@ lstm_week = [float(results["lstm"]["week"].mean()) for results in (dated, undate
 assert abs(control_week - lstm_week[0]) < 0.4 and lstm_week[1] > 2 * control_week
 
 # %% [markdown] tags=["solution"]
-# La semana de la LSTM promedia {{control_week:.2f}}: cerca del {{lstm_week[0]:.2f}} de
-# la ventana corta y lejos del {{lstm_week[1]:.2f}} que obtiene sin calendario. La
-# ventana es inocente.
+# La media es de {{control_week:.2f}}: cerca del {{lstm_week[0]:.2f}} de la ventana
+# corta y lejos del {{lstm_week[1]:.2f}} que obtiene sin calendario. La culpa no es de
+# la ventana.
 #
 # ### ¿De verdad pierde más la GRU?
 #
@@ -305,8 +306,9 @@ for k in KINDS:
 # %% [markdown] tags=["solution"]
 # El orden ha cambiado. La GRU alcanza a la LSTM, y ahora la que más pierde es la RNN:
 # {{lost_fast[rnn]:.2f}}, frente a {{lost_fast[gru]:.2f}} de la GRU. Así que a la GRU no
-# le faltaban compuertas: la misma red cumple cuando se entrena de otro modo. Lo que
-# *no* ha cambiado es que las tres pierden, y que sus semanas recursivas se desmoronan.
+# le faltaban compuertas: la misma red funciona bien cuando se entrena de otro modo. Lo
+# que *no* ha cambiado es que las tres empeoran, y que sus semanas recursivas se
+# desmoronan.
 
 # %% [markdown]
 # ## Conclusión
@@ -332,9 +334,9 @@ GRU_CONCLUSION = "c"
 
 # %% [markdown] tags=["solution"]
 # La segunda tasa de aprendizaje descarta lo de «con cualquier receta», y la semana
-# recursiva, que alguna red salga ilesa. La moraleja va más allá de la pregunta: cuatro
-# columnas de senos y cosenos han pesado más que la elección de la red. Si sabes algo
-# del futuro, díselo al modelo.
+# recursiva demuestra que ninguna red sale ilesa. La moraleja va más allá de la
+# pregunta: cuatro columnas de senos y cosenos han pesado más que la elección de la red.
+# Si sabes algo del futuro, díselo al modelo.
 
 # %% [markdown] tags=["starter"]
 # ## Comprueba tu trabajo
@@ -342,7 +344,7 @@ GRU_CONCLUSION = "c"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check gru.ipynb`. Si te atascas, `grader hint gru --lang es` te da pistas, de
-# la más sutil a la más concreta. También están al pie de la página del ejercicio.
+# la más general a la más concreta. También están al pie de la página del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

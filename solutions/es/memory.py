@@ -19,7 +19,7 @@
 # 1. Escribe `make_sign_batch`, que genera las secuencias.
 # 2. Escribe `train_memory`, que entrena una red para que diga el primer signo.
 # 3. Prueba las longitudes 10, 30 y 100. **Cuenta los pasos de entrenamiento necesarios
-#    y averigua dónde se detiene el aprendizaje.**
+#    y averigua con qué longitud deja de aprender cada red.**
 #
 # **Un aviso:** con la inicialización predeterminada de PyTorch, la LSTM fracasa en las
 # longitudes 30 y 100. No es un error de tu código, y superar ese obstáculo es el meollo
@@ -92,10 +92,10 @@ kept = torch.sigmoid(torch.tensor([0.0, 1.0, 5.0], dtype=torch.float64)) ** 100
 assert kept[:2].log10().round().tolist() == [-30, -14] and abs(kept[2] - 0.5) < 0.02
 
 # %% [markdown] tags=["solution"]
-# Aquí los datos no cuestan nada, así que cada paso genera un lote nuevo. Como la red
-# nunca lo ha visto, su exactitud en ese lote es una prueba honesta. Pero 64 secuencias
-# son pocas, y parar en el primer lote bueno sería premiar la suerte. Esperamos a que
-# los diez últimos promedien un 98 %.
+# Aquí los datos no cuestan nada, así que generamos un lote nuevo en cada paso de
+# entrenamiento. Como la red nunca lo ha visto, su exactitud en ese lote es una medida
+# imparcial. Pero 64 secuencias son pocas, y parar en el primer lote bueno sería premiar
+# la suerte. Esperamos a que la media de los diez últimos llegue al 98 %.
 
 
 # %% tags=["solution"]
@@ -223,11 +223,11 @@ assert needed["lstm", 3, 100].min() < LIMIT and needed["lstm", 5, 100].max() < L
 assert mean_steps[0] < mean_steps[2] < 5 * mean_steps[0]
 
 # %% [markdown] tags=["solution"]
-# Con longitud 10 aprenden todas, en {{slowest_at_10}} pasos como mucho. Con 30, el
-# aprendizaje ya se ha detenido para la RNN, y también para la LSTM predeterminada: no
-# basta con tener compuertas. Un sesgo de 1 avanza, aunque despacio. Con 100 solo quedan
-# las compuertas bien abiertas. Con un sesgo de 5, una secuencia diez veces más larga
-# cuesta en promedio solo {{mean_steps[2]:.0f}} pasos de entrenamiento, frente a
+# Con longitud 10 aprenden todas, en {{slowest_at_10}} pasos como mucho. Con 30 ya no
+# aprende la RNN, y tampoco la LSTM predeterminada: no basta con tener compuertas. La de
+# sesgo 1 avanza, aunque despacio. Con 100 solo aprenden las que empiezan con la
+# compuerta bien abierta. Con un sesgo de 5, una secuencia diez veces más larga cuesta
+# en promedio solo {{mean_steps[2]:.0f}} pasos de entrenamiento, frente a
 # {{mean_steps[0]:.0f}}.
 #
 # ¿Iban, al menos, por buen camino la RNN y la LSTM predeterminada? Las curvas de
@@ -246,9 +246,10 @@ plt.legend(loc="center right")
 plt.show()
 
 # %% [markdown] tags=["solution"]
-# No. Sus curvas no se despegan del 50 %, como si el primer paso no existiera. Y para el
-# gradiente, no existe. Midamos, antes de entrenar, cuánto gradiente de la pérdida llega
-# a la primera entrada y qué tamaño tiene el gradiente de los pesos en conjunto.
+# No. Sus curvas no se despegan del 50 %, como si el primer paso de la secuencia no
+# existiera. Y para el gradiente, no existe. Midamos, antes de entrenar, cuánto
+# gradiente de la pérdida llega a la primera entrada y qué tamaño tiene el gradiente de
+# los pesos en conjunto.
 
 
 # %% tags=["solution"]
@@ -276,8 +277,8 @@ assert orders > 10 and shut[1] < 0.5
 # %% [markdown] tags=["solution"]
 # Abrir la compuerta refuerza la señal del primer paso en unos {{orders:.0f}} órdenes de
 # magnitud. Y nada explota: el gradiente de la LSTM predeterminada empieza muy por
-# debajo de 1, el límite del recorte. Es un gradiente de tamaño corriente que no dice
-# nada de la única entrada que importa.
+# debajo de 1, el límite del recorte. Es un gradiente de tamaño normal que no dice nada
+# de la única entrada que importa.
 
 # %% [markdown]
 # ## Conclusión
@@ -290,7 +291,7 @@ assert orders > 10 and shut[1] < 0.5
 # - **b.** Sus compuertas. Al principio descartan cerca de medio estado en cada paso, y
 #   casi no llega gradiente al signo; si empiezan abiertas, aprende.
 # - **c.** Sus gradientes. Explotan a lo largo de 100 pasos y destrozan los pesos en
-#   cada actualización; con un recorte más estricto, aprenden ella y la RNN.
+#   cada actualización; con un recorte más estricto aprende, igual que la RNN.
 # - **d.** Sus datos. Memoriza el ruido, y acierta en los lotes de entrenamiento pero no
 #   en los nuevos; hace falta *dropout* o penalizar los pesos.
 
@@ -316,7 +317,7 @@ MEMORY_CONCLUSION = "b"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check memory.ipynb`. Si te atascas, `grader hint memory --lang es` te da
-# pistas, de la más sutil a la más concreta. También están al pie de la página del
+# pistas, de la más general a la más concreta. También están al pie de la página del
 # ejercicio.
 
 # %% tags=["starter"]

@@ -10,8 +10,8 @@
 # # Ejercicio 4. Una banda para mañana
 #
 # La LSTM directa de la [lección 4](../lessons/04-tomorrow.md) da un número para cada
-# hora de mañana. Quien tenga que evitar un apagón hará una segunda pregunta: *¿y cuánto
-# más podría llegar a ser?*
+# hora de mañana. Quien tenga que evitar un apagón hará una segunda pregunta: *¿y hasta
+# dónde podría subir?*
 #
 # A eso responde un **cuantil**. El cuantil 0,9, o percentil 90, es el nivel por debajo
 # del cual debería quedar la demanda nueve de cada diez veces. Una red lo aprende si
@@ -120,9 +120,9 @@ def train_quantiles(x: Tensor, y: Tensor, quantiles: Sequence[float]) -> nn.Modu
 
 
 # %% [markdown] tags=["solution"]
-# Es la red de la lección 4 con una capa de salida más ancha, plegada en horas y
-# cuantiles. Nada en la arquitectura indica qué salida corresponde a qué cuantil: es la
-# pérdida la que les da significado.
+# Es la red de la lección 4 con una capa de salida más ancha, cuyos valores se reparten
+# en horas y cuantiles. Nada en la arquitectura indica qué salida corresponde a qué
+# cuantil: es la pérdida la que les da significado.
 
 # %% [markdown]
 # ## El experimento
@@ -211,8 +211,8 @@ plot_band(*runs[0])
 # banda del percentil 10 al 90 *promete* fallar una hora de cada cinco.
 #
 # Para juzgarla necesitamos rivales. Además de la banda plana, tomamos la misma red con
-# la décima parte de los ejemplos, lo que la deja con los pasos de una sola época, más o
-# menos. Y como la serie la fabricamos nosotros, conocemos sus cuantiles verdaderos, que
+# la décima parte de los ejemplos, lo que equivale más o menos a entrenarla una sola
+# época. Y como la serie la fabricamos nosotros, conocemos sus cuantiles verdaderos, que
 # ningún modelo puede superar salvo por suerte.
 
 # %% tags=["solution"]
@@ -261,7 +261,7 @@ for rival in ("brief", "flat"):
 # el {{cover_range[0]:.0%}} y el {{cover_range[1]:.0%}}, según el ensayo), y el
 # {{mean[lstm][late]:.0%}} en las últimas horas del día. Se acerca al 80 % prometido.
 #
-# Pero recorre la primera columna. La red apenas entrenada cubre el
+# Pero mira el resto de la primera columna. La red apenas entrenada cubre el
 # {{mean[brief][cover]:.0%}}, y la banda plana, que ni siquiera distingue el día de la
 # noche, el {{mean[flat][cover]:.0%}}. Cumplen la promesa a fuerza de vaguedad: la banda
 # plana mide {{mean[flat][width]:.1f}} unidades de ancho, y la nuestra,
@@ -278,8 +278,8 @@ plt.legend(loc="center left")
 plt.show()
 
 # %% [markdown] tags=["solution"]
-# En horizontal cuesta distinguir las cuatro. En vertical no hay discusión. La pérdida
-# pinball castiga tanto la anchura como los fallos, y nuestro
+# En el eje horizontal cuesta distinguir las cuatro bandas. En el vertical no hay
+# discusión. La pérdida pinball castiga tanto la anchura como los fallos, y nuestro
 # {{mean[lstm][pinball]:.3f}} no queda lejos del {{mean[true][pinball]:.3f}} de los
 # cuantiles verdaderos.
 #
@@ -324,9 +324,9 @@ assert above > 0.12 and below < 0.09 and crossed < 0.01
 QUANTILES_CONCLUSION = "a"
 
 # %% [markdown] tags=["solution"]
-# Nunca des una cobertura sin su anchura, o sin una medida que pese las dos cosas, como
-# la pérdida pinball. La [lección 7](../lessons/07-intervals.md) lleva esta regla a la
-# demanda real.
+# Nunca des una cobertura sin su anchura, o sin una medida que tenga en cuenta las dos
+# cosas, como la pérdida pinball. La [lección 7](../lessons/07-intervals.md) lleva esta
+# regla a la demanda real.
 
 # %% [markdown] tags=["starter"]
 # ## Comprueba tu trabajo
@@ -334,7 +334,7 @@ QUANTILES_CONCLUSION = "a"
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
 # `grader check quantiles.ipynb`. Si te atascas, `grader hint quantiles --lang es` te da
-# pistas, de la más sutil a la más concreta. También están al pie de la página del
+# pistas, de la más general a la más concreta. También están al pie de la página del
 # ejercicio.
 
 # %% tags=["starter"]
