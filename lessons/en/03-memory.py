@@ -287,7 +287,8 @@ assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["
 # Training stretches the memory. A day back, the median LSTM's sensitivity rises from
 # {{day_back[lstm][0]:.0e}} to {{day_back[lstm][1]:.0e}}. The plain RNN's rises too,
 # from {{day_back[rnn][0]:.0e}} to {{day_back[rnn][1]:.0e}}, although how far depends
-# much more on the seed. So the LSTM did not win lesson 2 by seeing further back.
+# much more on the seed. So the LSTM owes its win in lesson 2 to something other than
+# seeing further back.
 #
 # Even so, the curves still fall. A typical trained LSTM is about {{faded[lstm]:.0f}}
 # times more sensitive to the last hour than to the same hour yesterday. If that is

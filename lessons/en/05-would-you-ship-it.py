@@ -309,7 +309,8 @@ assert worst_hour in (71, 72, 119, 120)
 # there, and the network, whose calendar is made of smooth waves, rounds the corner off.
 #
 # The LSTM's errors are also lopsided: its forecasts are {{too_low:.2f}} too low on
-# average. Remember the slow growth, too faint to see in lesson 2? The network's
+# average, which forecasters call **bias**.
+# Remember the slow growth, too faint to see in lesson 2? The network's
 # calendar repeats every week, so nothing in it says that this is day 100 and not day
 # 10, and the forecast drifts back to the level of the training days.
 #

@@ -319,7 +319,8 @@ assert worst_hour in (71, 72, 119, 120)
 # suaves, lo redondea.
 #
 # Además, la LSTM falla casi siempre hacia el mismo lado: en promedio se queda corta en
-# {{too_low:.2f}}. ¿Recuerdas aquel crecimiento lento que no se veía en la lección 2? El
+# {{too_low:.2f}}, lo que se llama **sesgo del pronóstico**.
+# ¿Recuerdas aquel crecimiento lento que no se veía en la lección 2? El
 # calendario de la red se repite cada semana, así que nada le indica que estamos en el
 # día 100 y no en el 10, y el pronóstico vuelve al nivel de los días de entrenamiento.
 #
