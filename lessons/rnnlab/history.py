@@ -19,11 +19,13 @@ MAX_MISSING_HOURS = 6  # in a day that still counts
 class History:
     """`days` holds every usable day and, last, tomorrow. `dates` gives their dates."""
 
-    def __init__(self, series: pd.Series, known: pd.DataFrame | pd.Series | None) -> None:
+    def __init__(
+        self, series: pd.Series, known: pd.DataFrame | pd.Series | None, keep_extremes: bool = False
+    ) -> None:
         if not isinstance(series, pd.Series):
             raise Refusal("not_series", kind=type(series).__name__)
         self.notes: list[Remark] = []
-        self.readings = hourly(series, "series", self.notes)
+        self.readings = hourly(series, "series", self.notes, keep_extremes)
         self.zone = self.readings.index.tz
         if self.zone is None or str(self.zone) == "UTC":
             self.notes.append(Remark("utc" if self.zone else "no_zone"))
@@ -38,7 +40,7 @@ class History:
             self.notes.append(Remark("unfinished", time=last))
 
         values = day_table(self.readings, dates)
-        inputs = self._known_tables(known, dates)
+        inputs = self._known_tables(known, dates, keep_extremes)
         usable = _usable_days(values, inputs)
         if len(usable) < MIN_DAYS:
             raise Refusal(
@@ -59,7 +61,7 @@ class History:
         self.dates, self.days = dates[rows], _issued_early(days, unseen)
 
     def _known_tables(
-        self, known: pd.DataFrame | pd.Series | None, dates: pd.DatetimeIndex
+        self, known: pd.DataFrame | pd.Series | None, dates: pd.DatetimeIndex, keep_extremes: bool
     ) -> list[np.ndarray]:
         if known is None:
             return []
@@ -73,7 +75,7 @@ class History:
         tables = []
         for label, column in known.items():
             name = f"known[{label!r}]"
-            values = hourly(column, name, self.notes)
+            values = hourly(column, name, self.notes, keep_extremes)
             if (values.index.tz is None) != (self.zone is None):
                 raise Refusal("zones_differ", name=name)
             table = day_table(values, dates)

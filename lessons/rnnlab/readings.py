@@ -5,6 +5,7 @@ from datetime import tzinfo
 import numpy as np
 import pandas as pd
 
+from rnnlab.extremes import is_false
 from rnnlab.remarks import Refusal, Remark
 from rnnlab.series import DAY
 
@@ -14,7 +15,7 @@ CLOCK_CHANGE_HOURS = (23, 0, 1, 2, 3)
 SHORT_GAP = 3
 
 
-def hourly(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
+def hourly(readings: pd.Series, name: str, notes: list[Remark], keep_extremes: bool) -> pd.Series:
     """Numbers in time order, one for each hour that has any. Adds what it changed to `notes`."""
     if isinstance(readings.index, pd.PeriodIndex):
         readings = readings.to_timestamp()
@@ -23,7 +24,10 @@ def hourly(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
     values = _numbers(readings, name, notes).dropna()
     if values.index.hasnans:
         raise Refusal("no_time", name=name, count=values.index.isna().sum())
-    values = _without_repeats(values.sort_index(), name, notes)
+    values = values.sort_index()
+    if not keep_extremes:
+        values = _believable(values, name, notes)
+    values = _without_repeats(values, name, notes)
     if len(values) < 2:
         raise Refusal("no_numbers", name=name)
 
@@ -50,6 +54,14 @@ def _numbers(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
     if len(unread):
         notes.append(Remark("words", name=name, count=len(unread), text=unread.iloc[0]))
     return values.where(np.isfinite(values))
+
+
+def _believable(values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
+    false = values[is_false(values)]
+    if len(false):
+        time, value = next(false.items())
+        notes.append(Remark("extremes", name=name, count=len(false), value=value, time=time))
+    return values[~values.isin(false)]
 
 
 def _without_repeats(values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:

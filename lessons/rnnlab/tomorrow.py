@@ -45,16 +45,21 @@ class Tomorrow:
 
 
 def forecast_tomorrow(
-    series: pd.Series, known: pd.DataFrame | pd.Series | None = None, *, language: str = "en"
+    series: pd.Series,
+    known: pd.DataFrame | pd.Series | None = None,
+    *,
+    keep_extremes: bool = False,
+    language: str = "en",
 ) -> Tomorrow:
     """Forecast each hour of the day after the last reading of `series`, in its own units and zone.
 
     `known` holds hourly inputs that are known in advance, such as a temperature forecast. It must
     reach to the end of tomorrow. Data that cannot be used raises a ValueError that says why.
+    Codes such as -9999 and lone wild spikes count as gaps, unless `keep_extremes` is set.
     """
     catalogue(language)  # refuse an unknown language before any training
     try:
-        history = History(series, known)
+        history = History(series, known, keep_extremes)
     except Refusal as refusal:
         raise ValueError(refusal.text(language)) from None
 

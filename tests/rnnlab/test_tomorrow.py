@@ -149,6 +149,59 @@ def test_gaps_are_reported_and_never_scored(blank):
     assert "no reading: 41" in str(result) and "41 hours of the last 8 days" in str(result)
 
 
+@pytest.mark.parametrize(
+    ("change", "false", "hours"),
+    [
+        (lambda s: s, -9999, np.s_[5::20]),
+        (lambda s: s, 999.9, np.s_[5::20]),
+        (lambda s: s, 9.97e36, np.s_[5::20]),
+        (lambda s: 1000 * s, -999, np.s_[-30:-28]),
+        (lambda s: s - 50, -9999, np.s_[-30:-28]),
+        (lambda s: s, [480, 51234, -700], np.r_[300, 900, -3]),
+        (lambda s: s, 4321, np.s_[500:540]),
+    ],
+)
+def test_codes_and_wild_spikes_give_the_forecast_that_gaps_would(change, false, hours):
+    spoilt, gapped = change(town()), change(town())
+    spoilt.iloc[hours], gapped.iloc[hours] = false, np.nan
+    result = forecast_tomorrow(spoilt)
+    assert result.forecast.equals(forecast_tomorrow(gapped).forecast)
+    assert f"taken as missing: {gapped.isna().sum()}." in repr(result.notes[0])
+    assert "keep_extremes" in result.summary("es")
+
+
+def test_a_code_in_a_known_input_is_a_gap_too():
+    spoilt, gapped = weather(town()), weather(town())
+    spoilt.iloc[-5], gapped.iloc[-5] = -99.9, np.nan
+    first, second = forecast_tomorrow(town(), spoilt), forecast_tomorrow(town(), gapped)
+    assert first.forecast.equals(second.forecast)
+
+
+def test_extremes_are_kept_on_request():
+    series = town()
+    series.iloc[-30] = 5000
+    assert forecast_tomorrow(series, keep_extremes=True).backtest.actual.max() == 5000
+
+
+@pytest.mark.parametrize(
+    "genuine",
+    [
+        lambda s, rng: s * rng.lognormal(0, 1.5, len(s)),
+        lambda s, rng: (s + 20 * rng.standard_t(3, len(s))).round(),
+        lambda s, rng: (20 * s).round(),
+        lambda s, rng: s + 900 * ((s.index.day_of_week == 5) & (s.index.hour == 21)),
+        lambda s, rng: 0 * s + rng.exponential(2, len(s)) * (rng.random(len(s)) < 0.03),
+        lambda s, rng: 0 * s + (s.index.day_of_year == 121),
+        lambda s, rng: (2 * s).clip(upper=99),
+    ],
+    ids=["spiky", "prices", "passes 999", "weekly peak", "rain", "flag", "capped at 99"],
+)
+def test_genuine_extremes_are_left_alone(genuine):
+    for seed in range(5):
+        series = genuine(town(), np.random.default_rng(seed))
+        assert np.array_equal(History(series, None).readings, series)
+
+
 @settings(derandomize=True, max_examples=20, deadline=None)
 @given(st.lists(st.tuples(st.integers(1, 2300), st.integers(1, 40)), max_size=4))
 def test_gaps_are_filled_from_the_past_alone(gaps):
