@@ -3,6 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
@@ -35,7 +36,7 @@ class File:
 
     def entry(self) -> Entry:
         """An unreadable file counts against a student only if intake wants to read it."""
-        return Entry(self.name, self.size, 0, self._open)
+        return Entry(self.name, self.size, self._open)
 
     def _open(self) -> IO[bytes]:
         if isinstance(self.content, Message):
@@ -62,9 +63,13 @@ class Job:
 
 
 def grading_version() -> str:
-    """Changes with the checks, and with the rule for which of a student's uploads counts."""
+    """Changes with the checks, and with the rule for which of a student's uploads counts.
+
+    Also with NumPy and PyTorch, since another release may draw other data from the same seed.
+    """
     uploads = Path(__file__).with_name("uploads.py").read_text(encoding="utf-8")
-    return f"{checks_version()}-{hashlib.sha256(uploads.encode()).hexdigest()[:8]}"
+    releases = [version(name).partition("+")[0] for name in ("numpy", "torch")]
+    return "-".join([checks_version(), hashlib.sha256(uploads.encode()).hexdigest()[:8], *releases])
 
 
 def graders_fault(rules: Rules, cause: str) -> Report:

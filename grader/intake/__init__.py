@@ -5,6 +5,7 @@ exports, magics, parsing    cells -> statements of plain Python
 tracer                      statements -> the steps that each name needs. It is built in layers:
                             model, memory, calls, expressions, statements; with what names
                             knows of Python's scopes, and library of installed code
+reach                       a step -> all the steps that must run before it
 rendering, answers, notes   steps -> programs, one submission, and what to tell the learner
 """
 

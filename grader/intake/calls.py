@@ -4,6 +4,7 @@ import ast
 from abc import abstractmethod
 
 from grader.intake import library, limits
+from grader.intake.library import DEFAULTS, FOLDERS, GRADIENTS
 from grader.intake.memory import Memory
 from grader.intake.model import (
     ITEMS,
@@ -19,8 +20,6 @@ from grader.intake.model import (
 )
 from grader.intake.names import Function, parameters
 
-# Stand-ins for state that lives inside torch.
-DEFAULTS, GRADIENTS = "torch-defaults", "torch-gradients"
 UNKNOWN = ast.Constant(...)  # the place where things of unknown origin are made
 
 
@@ -45,7 +44,8 @@ class Calls(Memory):
 
     def _call(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
         self.spend(1 + len(arguments.positional) + len(arguments.named))
-        if thing.is_answer:
+        if thing.answer:
+            self.step.is_long |= thing.answer.startswith("train_")
             return self.make(node, Kind.OPAQUE)
         if thing.kind is Kind.LIBRARY:
             return self._call_library(thing.path, arguments, node)
@@ -66,7 +66,7 @@ class Calls(Memory):
             return self._call_function(thing, thing.code, thing.scope, arguments)
         if thing.kind is Kind.CLASS:
             return self._instantiate(thing, arguments, node)
-        self.change(of_kind(frozenset([thing]), Kind.OPAQUE))
+        self.may_change(frozenset([thing]))
         methods = union([*self.members(thing, "__call__"), *self.members(thing, "forward")])
         return self.call(methods, arguments, node) | self.make(node, Kind.ARRAY)
 
@@ -140,12 +140,13 @@ class Calls(Memory):
         if thing.kind is not Kind.PLAIN or name == "sort":  # a container only stores a function
             self._call_back(arguments, itself, node)
         self._follow_training(thing, name)
+        self._follow_folders(name)
         if thing.kind is Kind.OPAQUE and name not in library.SUMMARIES:
-            self.change(of_kind(itself | given, Kind.OPAQUE))
+            self.may_change(itself | given)
+        pure = thing.kind is Kind.ARRAY and name == "add"
         if name == "shuffle":
             self.change(arguments.first)
-        pure = thing.kind is Kind.ARRAY and name == "add"
-        if library.works_in_place(name) or (name in library.IN_PLACE and not pure):
+        elif library.works_in_place(name) or (name in library.IN_PLACE and not pure):
             stored = NOTHING if thing.kind is Kind.ARRAY else given | self.items(given)
             self.change(itself, ITEMS, stored)
         if thing.kind is Kind.PLAIN:
@@ -158,11 +159,17 @@ class Calls(Memory):
     def _follow_training(self, thing: Thing, method: str) -> None:
         """An optimiser changes the weights that it holds, by the gradients left in them."""
         if method in ("backward", "zero_grad"):
+            self.step.is_long |= method == "backward"
             self.change(self.library(GRADIENTS))
         elif method == "step":
             self.use(self.library(GRADIENTS))
             held = thing.part(ITEMS)
             self.change(of_kind(held | self.items(self.items(held)), Kind.ARRAY, Kind.OPAQUE))
+
+    def _follow_folders(self, name: str) -> None:
+        """An answer that saves a checkpoint may count on a folder that was made before it."""
+        if name in ("mkdir", "makedirs"):
+            self.change(self.library(FOLDERS), guessed=True)
 
     def _call_back(self, arguments: Arguments, owner: Value, node: ast.AST) -> Value:
         """A library may call the functions that it is given, on whatever else it has."""
@@ -189,6 +196,7 @@ class Calls(Memory):
             return of_kind(arguments.first, Kind.FUNCTION, Kind.OPAQUE) or self.library(path)
         if name.startswith("set_default_"):
             self.change(self.library(DEFAULTS))
+        self._follow_folders(name)
         if package in library.DISPLAYS:
             return self.make(node, Kind.OPAQUE)
         if name in library.CONSTANTS or package == "math":
@@ -204,11 +212,15 @@ class Calls(Memory):
         pure = package in library.ARRAYS and name in library.ALSO_PURE
         if library.works_in_place(name) or (name in library.IN_PLACE and not pure):
             self.change(arguments.first, ITEMS, given - arguments.first)
-        self.change(union(v for key, v in arguments.named if key in library.CHANGED_KEYWORDS))
+        self.change(union(value for key, value in arguments.named if key == "out"))
+        self.may_change(union(v for key, v in arguments.named if key in ("generator", "rng")))
+        if name == "fit":  # rnnlab's training loop
+            self.step.is_long = True
+            self.change(arguments.first)
         if package not in library.WELL_BEHAVED | {"*"}:
             self.change(of_kind(given | self.items(given), Kind.PLAIN, Kind.ARRAY, Kind.OPAQUE))
         elif package not in library.ARRAYS:
-            self.change(of_kind(given, Kind.OPAQUE))
+            self.may_change(given)
 
     def _library_result(
         self, path: str, arguments: Arguments, node: ast.AST, results: Value
@@ -219,6 +231,8 @@ class Calls(Memory):
             fields = self.attribute(arguments.first, "__dict__")
             found = self.items(fields) | self.with_contents(given)
             return fields if name == "vars" else found
+        if name == "defaultdict" and given == self.library("builtins.list"):
+            return self.make(node, Kind.PLAIN, self.make(node, Kind.PLAIN, role="default"))
         if name == "deepcopy":
             return self.make(node, Kind.OPAQUE)
         if package in library.ARRAYS and name.islower() and name != "default_rng":

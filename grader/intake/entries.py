@@ -1,6 +1,5 @@
 """Lists the files of a folder or zip, and reads them on demand, within the stated limits."""
 
-import calendar
 import io
 import os
 import stat
@@ -40,7 +39,6 @@ class Entry:
 
     name: str  # relative, with forward slashes
     size: int
-    modified: float
     open: Callable[[], IO[bytes]]
 
     @classmethod
@@ -49,11 +47,11 @@ class Entry:
             status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Unusable(say("intake.not_code", file=name))
-        return cls(name, status.st_size, status.st_mtime, lambda: path.open("rb"))
+        return cls(name, status.st_size, lambda: path.open("rb"))
 
     @classmethod
     def from_bytes(cls, name: str, data: bytes) -> "Entry":
-        return cls(clean_name(name), len(data), 0, partial(io.BytesIO, data))
+        return cls(clean_name(name), len(data), partial(io.BytesIO, data))
 
     @property
     def suffix(self) -> str:
@@ -160,7 +158,7 @@ def _walk(root: Path, label: str) -> list[Entry]:
                     continue
                 name = clean_name(path.relative_to(root).as_posix())
                 if child.is_dir():
-                    entries.append(Entry(f"{name}/", 0, 0, io.BytesIO))
+                    entries.append(Entry(f"{name}/", 0, io.BytesIO))
                     if os.access(path, os.R_OK | os.X_OK) and not (path / "pyvenv.cfg").exists():
                         folders.append(path)
                 elif child.is_file():
@@ -185,7 +183,4 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
             raise Unusable(say("intake.compression", file=name))
         return archive.open(member)
 
-    modified = 0
-    with suppress(ValueError):
-        modified = calendar.timegm(member.date_time)
-    return Entry(name, member.file_size, modified, open_member)
+    return Entry(name, member.file_size, open_member)

@@ -50,6 +50,7 @@ class Expressions(Calls):
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._comprehension(node, scope)
             case ast.Dict():
+                self.thing(node, Kind.PLAIN).is_dict = True
                 entries = zip(node.keys, node.values, strict=True)
                 return self.make(node, Kind.PLAIN, union(self._entry(*e, scope) for e in entries))
         return self._combined(node, scope)
@@ -80,7 +81,7 @@ class Expressions(Calls):
         return arrays | (plain and self.make(node, Kind.PLAIN, self.items(plain)))
 
     def iterate(self, value: Value, node: ast.AST) -> Value:
-        self.change(of_kind(value, Kind.OPAQUE))  # it may be an iterator
+        self.may_change(value)  # it may be an iterator
         return self.items(value | self.call_special(value, "iter next", NOTHING, node))
 
     def _entry(self, key: ast.expr | None, item: ast.expr, scope: Scope) -> Value:

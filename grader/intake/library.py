@@ -5,6 +5,9 @@ A function of any other library is assumed to change all that it is given.
 
 import sys
 
+# Stand-ins for state that no name holds: inside torch, and on the disk.
+DEFAULTS, GRADIENTS, FOLDERS = "torch-defaults", "torch-gradients", "made-folders"
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -23,13 +26,12 @@ ARRAYS = _words("numpy torch")
 
 IN_PLACE = _words(
     "add append appendleft at clear copyto delattr difference_update discard extend fill "
-    "fill_diagonal insert intersection_update next place pop popitem put put_along_axis putmask "
-    "remove resize reverse setattr setdefault setitem shuffle sort symmetric_difference_update "
-    "update"
+    "fill_diagonal insert intersection_update load_state_dict next place pop popitem put "
+    "put_along_axis putmask remove resize reverse setattr setdefault setitem shuffle sort "
+    "symmetric_difference_update update"
 )
 # As functions of NumPy or torch, or methods of a tensor, these only return a result.
 ALSO_PURE = _words("add append insert sort resize")
-CHANGED_KEYWORDS = _words("out generator rng")
 # Functions that return a number or a string, or something as unchangeable.
 CONSTANTS = _words(
     "abs bool device display float format hash id int isinstance len pow print range repr round str"
@@ -47,6 +49,7 @@ DRAWS = _words(
     "choice integers normal permutation rand randint randn random standard_normal uniform"
 )
 WRAPPERS = _words("cache compile lru_cache script vectorize vmap wraps no_grad inference_mode")
+SAVES = _words("open save savefig savetxt savez write_bytes write_text")
 # With these, code reaches names that it never spells out.
 REFLECTION = _words("eval exec globals")
 

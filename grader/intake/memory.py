@@ -20,7 +20,7 @@ from grader.intake.model import (
     of_kind,
     union,
 )
-from grader.intake.names import Function, Import, Names, bound_name, decorators_of, names_in
+from grader.intake.names import Function, Import, Log, Names, bound_name, decorators_of, names_in
 
 
 class Memory(ABC):
@@ -94,8 +94,11 @@ class Memory(ABC):
             return NOTHING
         return self.library(f"builtins.{name}" if is_builtin else f"*.{name}")
 
-    def use(self, value: Value) -> Value:
-        """Relies on the present state of a value, all that it holds and all that its code reads."""
+    def use(self, value: Value, past_logs: bool = True) -> Value:
+        """Relies on the present state of a value, all that it holds and all that its code reads.
+
+        Without `past_logs`, not on the entries of a list or dict that the code only writes to.
+        """
         pending = list(value)
         while pending:
             self.spend()
@@ -109,21 +112,38 @@ class Memory(ABC):
             if thing.given:
                 pending += thing.given.everything
             if thing.code and thing.scope:
-                pending += union(self._read_by(thing.code, thing.scope))
+                pending += union(self._read_by(thing.code, thing.scope, past_logs))
         return value
 
-    def _read_by(self, code: Function, scope: Scope) -> Iterator[Value]:
+    def _read_by(self, code: Function, scope: Scope, past_logs: bool) -> Iterator[Value]:
         names = self.names(code)
         for name, *attributes in names.free:
-            yield from self._along(self.look_up(name, scope), attributes)
+            value = self.look_up(name, scope)
+            if past_logs or name not in names.logs:
+                yield from self._along(value, attributes)
+            else:
+                yield self._write_to(value, names.logs[name])
             if name in library.REFLECTION:
                 yield self._definitions(scope.top)
+        if any(path[-1] in library.SAVES for path in names.used):
+            yield self.library(library.FOLDERS)
         for node in names.imports:
             for alias in node.names:
                 self.spend(len(names.used))
                 for name, *attributes in names.used:
                     if name == bound_name(alias):
                         yield from self._along(self.imported(node, alias, scope.module), attributes)
+
+    def _write_to(self, value: Value, log: Log) -> Value:
+        """Relies on a log being there, whatever it holds. Returns what is not a mere log."""
+        plain = frozenset(thing for thing in of_kind(value, Kind.PLAIN) if not thing.classes)
+        if log is Log.DICT:
+            plain = frozenset(thing for thing in plain if thing.is_dict)
+        others = self.with_contents(value - plain)
+        if log is Log.LISTS:
+            self.step.needs.update(thing.writer for thing in plain if thing.writer)
+            return others | self._write_to(self.items(plain), Log.LIST)
+        return others
 
     def _along(self, value: Value, attributes: list[str]) -> Iterator[Value]:
         """Of a helper module, `helper.a` reads only `a`."""
@@ -146,20 +166,26 @@ class Memory(ABC):
             if binding.spare or binding.value - of_kind(binding.value, Kind.ARRAY, Kind.OPAQUE)
         )
 
-    def change(self, value: Value, key: str = ITEMS, stored: Value = NOTHING) -> None:
+    def change(
+        self, value: Value, key: str = ITEMS, stored: Value = NOTHING, guessed: bool = False
+    ) -> None:
         self.spend(len(value))
         for thing in value:
             self.spend(len(thing.linked))
             for changed in [thing, *thing.linked]:
-                if changed.writer:
-                    self.step.needs.add(changed.writer)
-                changed.writer = self.step
+                before = {changed.writer} if changed.writer else set()
+                self.step.needs |= before
+                changed.writer = Step(before, guesses={self.step}) if guessed else self.step
             if stored:
                 self.spend(len(thing.part(key)))
                 thing.parts[key] = thing.part(key) | stored
         if value and self.step.module and self.step.module.importer:
             # What a helper changes as it loads happens only if it is imported.
             self.step.needs.add(self.step.module.importer)
+
+    def may_change(self, value: Value) -> None:
+        """For all that is known, any use of a library's object changes it."""
+        self.change(of_kind(value, Kind.OPAQUE), guessed=True)
 
     def items(self, value: Value) -> Value:
         """What indexing or iterating may give. A slice of an array is that array."""

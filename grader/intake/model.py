@@ -34,6 +34,8 @@ class Step:
     node: ast.AST | None = None
     statement: Parsed | Broken | None = None  # the top-level statement that holds it
     module: "Module | None" = None
+    guesses: set["Step"] = field(default_factory=set)  # steps that it may or may not need
+    is_long: bool = False  # it trains, or loops with no end in sight
 
 
 @dataclass(eq=False)
@@ -41,6 +43,7 @@ class Thing:
     kind: Kind
     parts: dict[str, "Value"] = field(default_factory=dict)
     writer: Step | None = None  # the last step to change it, which needs the ones before
+    is_dict: bool = False
     path: str = ""  # of a library thing, or the name of a method such as `a.append`
     code: Function | None = None
     scope: "Scope | None" = None  # where a function was defined, or a module's own names
@@ -48,7 +51,7 @@ class Thing:
     target: "Value" = frozenset()  # what a bound method or a partial calls...
     given: "Arguments | None" = None  # ...and with what
     linked: "Value" = frozenset()  # what may change whenever it does
-    is_answer: bool = False
+    answer: str = ""  # the graded name that it was given
 
     def part(self, key: str) -> "Value":
         return self.parts.get(key, NOTHING)

@@ -2,10 +2,17 @@
 
 import ast
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Import = ast.Import | ast.ImportFrom
+
+
+class Log(Enum):
+    LIST = auto()  # log.append(x)
+    LISTS = auto()  # log[key].append(x)
+    DICT = auto()  # log[key] = x
 
 
 @dataclass
@@ -15,6 +22,7 @@ class Names:
     bound: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)  # global or nonlocal
     imports: list[Import] = field(default_factory=list)
+    logs: dict[str, Log] = field(default_factory=dict)  # written in one way, and never read
 
     @property
     def free(self) -> set[tuple[str, ...]]:
@@ -55,7 +63,25 @@ def names_in(function: Function) -> Names:
     names = Names(bound={parameter.arg for parameter in parameters(function)})
     for node in [function.body] if isinstance(function, ast.Lambda) else function.body:
         _collect(node, names)
+    names.logs = _logs(list(ast.walk(function)))
     return names
+
+
+def _logs(nodes: list[ast.AST]) -> dict[str, Log]:
+    writes: dict[ast.Name, Log] = {}
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Attribute(ast.Name() as name, "append")):
+                writes[name] = Log.LIST
+            case ast.Call(ast.Attribute(ast.Subscript(ast.Name() as name), "append")):
+                writes[name] = Log.LISTS
+            case ast.Assign([ast.Subscript(ast.Name() as name)]):
+                writes[name] = Log.DICT
+    logs = {name.id: log for name, log in writes.items()}
+    for node in nodes:
+        if isinstance(node, ast.Name) and writes.get(node) is not logs.get(node.id):
+            logs.pop(node.id, None)
+    return logs
 
 
 def _collect(node: ast.AST, names: Names) -> None:

@@ -118,7 +118,7 @@ class Statements(Expressions):
         if scope.parent is None and name in self.graded:
             if self._is_callable(binding.value, node, before):
                 for thing in binding.value:
-                    thing.is_answer = thing.kind is not Kind.LIBRARY
+                    thing.answer = "" if thing.kind is Kind.LIBRARY else name
             elif before and self._is_callable(before.value, None, None) and node:
                 scope.module.ignored.add(node)
                 return
@@ -207,8 +207,10 @@ class Statements(Expressions):
                 scope.branch(partial(self.run_block, [inner], scope, step), *cut_short)
 
         # After a `break` or a `continue`, no statement is sure to run.
-        leaves = any(isinstance(n, ast.Break | ast.Continue) for n in self.walk(node))
-        cut_short = [lambda: None] if leaves else []
+        kinds = {type(inner) for inner in self.walk(node)}
+        cut_short = [lambda: None] if kinds & {ast.Break, ast.Continue} else []
+        if isinstance(node, ast.While) and isinstance(node.test, ast.Constant):
+            step.is_long |= kinds.isdisjoint({ast.Break, ast.Return, ast.Yield})
         self.loops.append(step)
         if not scope.first_turn:  # the second turn sees what the first left behind
             scope.first_turn = True

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from grader.intake import library
-from grader.intake.calls import DEFAULTS
 from grader.intake.limits import Budget
 from grader.intake.model import NOTHING, Binding, Kind, Module, Scope, Step, Thing, Value
 from grader.intake.names import Import, bound_name
 from grader.intake.parsing import Broken, Parsed, Source
+from grader.intake.reach import steps_before
 from grader.intake.statements import Statements
 
 Finder = Callable[[str], Source | None]
@@ -43,16 +43,10 @@ class Tracer(Statements):
     def steps_behind(self, name: str) -> set[Step]:
         """Every step that must run for a name to be, and to behave, as it does after them all."""
         self.enter(Step())
-        self.use(self.look_up(name, self.main))
+        self.use(self.look_up(name, self.main), past_logs=False)
         if name in self.graded:
-            self.use(self.library(DEFAULTS))
-        found, pending = {self.step}, [self.step]
-        while pending:
-            needs = pending.pop().needs
-            self.spend(len(needs))
-            pending += needs - found
-            found |= needs
-        return found
+            self.use(self.library(library.DEFAULTS))
+        return steps_before(self.step, self.spend)
 
     def _run_module(self, scope: Scope) -> None:
         if scope.module.source.problem:

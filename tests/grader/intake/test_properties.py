@@ -66,7 +66,10 @@ COMPOUND = [
     "try:\n{B}\n    1 / ({N} % 2)\n{B}\nexcept ZeroDivisionError:\n{B}",
     "if __name__ == '__main__':\n{B}\n{B}",
 ]
-READS = ["{n}", "list({l})", "str({d})", "{a}.tolist()", "list({o}.items)", "{f}([1])"]
+READS = [
+    *("{n}", "list({l})", "str({d})", "{a}.tolist()", "list({o}.items)", "{f}([1])"),
+    *("({l}.append(1), list({l}))", "({d}['k'].append(1), list({l}))"),
+]
 
 
 def filled(template, random, depth=0):

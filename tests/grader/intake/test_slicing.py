@@ -151,6 +151,62 @@ def test_an_experiment_leaves_the_program_as_it_was(experiment):
     assert [note.values["ranges"] for note in submission.notes] == ["2"]
 
 
+# What an answer shares with an experiment: how it is made, and how both use it.
+SHARED = {
+    "log": ("shared = []", "shared.append(1)"),
+    "logs by name": ("shared = {'a': [], 'b': []}", "shared['a'].append(1)"),
+    "default logs": ("shared = collections.defaultdict(list)", "shared['a'].append(1)"),
+    "filed logs": ("shared = {}\ndef file(): shared['a'] = 1", "file()"),
+    "generator": ("shared = np.random.default_rng(0)", "shared.permutation(4)"),
+    "shuffling": ("shared = np.random.default_rng(0)", "shared.shuffle([1, 2])"),
+    "torch's generator": ("shared = torch.Generator()", "torch.randperm(4, generator=shared)"),
+    "layer": ("shared = nn.Tanh()", "shared(x)"),
+    "own loss": ("class Loss(nn.Module): pass\nshared = Loss()", "shared(x, x)"),
+    "logger": ("shared = logging.getLogger()", "shared.info(1)"),
+    "settings": ("shared = json.loads('{}')", "shared.get('rate')"),
+}
+TRAININGS = [
+    "model = nn.Linear(1, 1)\noptimiser = torch.optim.SGD(model.parameters())\n"
+    "for epoch in range(9):\n    model(USE).backward()\n    optimiser.step()",
+    "def run():\n    nn.Linear(1, 1)(x).backward()\n    USE\nrun()",
+    "model = train_quantiles(x)\nprint(model(x), USE)",
+    "fit(nn.Linear(1, 1), x, x, USE)",
+    "while True:\n    USE",
+]
+IMPORTS = """
+import collections, json, logging, numpy as np, torch
+from torch import nn
+from rnnlab.training import fit
+x = torch.ones(1)
+"""
+
+
+@pytest.mark.parametrize("training", TRAININGS)
+@pytest.mark.parametrize("case", SHARED)
+def test_sharing_a_tool_with_an_answer_does_not_bring_a_training_along(case, training):
+    made, use = SHARED[case]
+    clean = [IMPORTS, made, f"def train_quantiles(x):\n    {use}"]
+    messy = read_cells(*clean, training.replace("USE", use))
+    assert messy.answers == read_cells(*clean).answers
+
+
+@pytest.mark.parametrize("training", ["fit(MODEL, x, x)", "MODEL.load_state_dict(train_lstm(x))"])
+def test_a_training_that_an_answer_needs_is_kept_with_all_that_may_affect_it(training):
+    steps = f"MODEL = nn.Linear(1, 1)\n{training}\nMODEL.eval()"
+    submission = read_cells(
+        IMPORTS, "def train_lstm(x): return 1", steps, "coverage = lambda: MODEL"
+    )
+    assert steps in code(submission)
+
+
+def test_a_list_that_an_answer_writes_to_is_still_put_in_place():
+    answer = (
+        "def coverage():\n    a[-1].append(1)\n    b['k'].append(1)\n    c[0] = 1\n    return 7"
+    )
+    filling = "a.append([])\nb['k'] = []\nc.append(0)"
+    assert result(read_cells("a, b, c = [], {}, []", answer, filling)) == 7
+
+
 def test_only_the_needed_part_of_a_sweep_is_kept():
     sweep = "for K in (5, 7):\n    score = coverage(\n    )\n    print(score)"
     submission = read_cells("def coverage(): return K", sweep)
@@ -172,6 +228,13 @@ def test_a_model_trained_at_the_top_level_keeps_its_training():
         def coverage(): return MODEL
     """
     assert code(read({"a.py": training})) == dedent(training).strip().replace("print(step)", "pass")
+
+
+@pytest.mark.parametrize("making", ["os.makedirs('runs')", "pathlib.Path('runs').mkdir()"])
+def test_a_folder_is_made_only_for_an_answer_that_saves(making):
+    setup = f"import os, pathlib, torch\n{making}"
+    assert making in code(read_cells(setup, "def coverage(): torch.save(1, 'runs/best.pt')"))
+    assert making not in code(read_cells(setup, ANSWER))
 
 
 def test_torch_defaults_are_kept():
