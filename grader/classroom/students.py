@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from grader.exercise import exercises
 
 FEEDBACK = "feedback"
+# Canvas keeps a name's word characters. For it those include the vowel signs of Hindi or Thai.
 CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|\d+)_"
+    r"(?:(?P<name>[\w\x80-\U0010ffff]*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|\d+)_"
     r"(?:(?P<upload>\d{1,20})_(?P<file>.+)|(?P<page>(?:text|link)\.html))",
     re.DOTALL,
 )

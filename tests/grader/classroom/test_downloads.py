@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom import grade_class, run
+from grader.classroom import grade_class, job, run
 from grader.classroom.store import open_store
 from grader.messages import Unusable
 from grader.worker import confinement_available
@@ -189,6 +189,15 @@ def test_changed_checks_regrade_everyone_but_never_with_other_checks(again, monk
     with pytest.raises(Unusable, match="other_checks"):
         call(*again)
     assert "Already graded: 0. To grade: 14." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_another_release_of_a_library_counts_as_changed_checks(library, monkeypatch):
+    def with_release(release):
+        monkeypatch.setattr(job, "version", lambda name: release if name == library else "1.0")
+        return job.grading_version()
+
+    assert with_release("2.1.0") == with_release("2.1.0+cpu") != with_release("2.2.0")
 
 
 def test_a_moodle_folder_gets_its_worksheet_and_a_zip_of_feedback(tmp_path):

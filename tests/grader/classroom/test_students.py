@@ -63,6 +63,12 @@ def test_a_canvas_download_is_read_by_id_with_the_newest_upload_first():
     }
 
 
+@pytest.mark.parametrize("name", ["शर्माप्रिया", "สมศักดิ์", "مُحَمَّد", "李明"])
+def test_a_canvas_name_may_be_in_any_script(name):
+    (student,) = find_students([f"{name}_LATE_11_900_a.py"], "submissions.zip")
+    assert (student.name, student.id, student.late) == (name, "11", True)
+
+
 def test_two_uploads_with_one_name_are_both_kept():
     assert owners("ana_1_5_a.py", "ana_1_6_a.py") == {"ana": ["a.py", "1/a.py"]}
 
