@@ -57,8 +57,10 @@ def checks_version() -> str:
     """A fingerprint of all the code that can change a grade."""
     folders = [PACKAGE / name for name in ("checks", "intake", "learner", "worker")]
     folders.append(Path(_file_of("rnnlab")).parent)
+    files = [PACKAGE / f"{name}.py" for name in ("exercise", "grading", "results", "submission")]
+    files += [path for folder in folders for path in sorted(folder.rglob("*.py"))]
     digest = hashlib.sha256()
-    for path in (path for folder in folders for path in sorted(folder.rglob("*.py"))):
+    for path in files:
         digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
 

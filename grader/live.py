@@ -11,7 +11,7 @@ from IPython.display import display
 from grader.defaults import cores
 from grader.exercise import chosen
 from grader.grading import grade
-from grader.messages import Unusable, choose_language
+from grader.messages import Unusable, choose_language, say
 from grader.report import html, text
 from grader.results import Progress
 from grader.snapshot import snapshot
@@ -72,6 +72,8 @@ def check_namespace(
         workers.close()
         warm_workers.cache_clear()
         raise
+    if not workers.confined:
+        report.notes.append(say("cli.unconfined"))
     if output:
         plain = text.plain(report, language)
         output.show({"text/html": html.fragment(report, language), "text/plain": plain})

@@ -74,7 +74,11 @@ class Learner:
         try:
             reply = self.worker.request({"action": action, **details}, limit)
         except Stopped as stop:
-            raise Failed(stop.message, place=self.place(stop.frames)) from None
+            if action != "load":
+                raise Failed(stop.message, place=self.place(stop.frames)) from None
+            # What is at fault is the top-level statement, not the function that it had reached.
+            advice = say("checks.needs_experiment", name=self.name)
+            raise Failed(stop.message, advice, self.place(stop.frames[::-1])) from None
         self.quick_seconds += 0 if training else self.worker.cpu_seconds - started
         if self.quick_seconds > QUICK_SECONDS:
             raise Failed(say("checks.slow_calls", seconds=QUICK_SECONDS))

@@ -182,3 +182,10 @@ def test_each_quick_check_keeps_its_own_output(workers):
     assert checks["pinball-loss"].output == "about the loss\n" * 3
     assert checks["coverage-function"].output == "about coverage\n"
     assert checks["conclusion"].output == ""
+
+
+def test_a_search_that_an_answer_depends_on_is_named_as_the_cause(workers, monkeypatch):
+    monkeypatch.setattr("grader.checks.learner.QUICK_SECONDS", 0.3)
+    source = "def search():\n    while True: pass\nBEST = search()\ndef coverage(*_): return BEST"
+    check = grade_names(workers, source, "quantiles")["coverage-function"]
+    assert (check.advice.key, check.place.values["line"]) == ("checks.needs_experiment", 3)
