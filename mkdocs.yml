@@ -10,6 +10,7 @@ hooks: [docs/sitegen/hooks.py]
 watch: [docs, lessons, solutions, grader]
 
 extra:
+  generator: false  # The theme has this line in English only.
   solutions: !ENV [SOLUTIONS, true]  # false leaves the worked solutions out
   outline:
     - index.md

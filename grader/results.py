@@ -37,6 +37,7 @@ class CheckResult:
     value: float | None = None
     threshold: float | None = None
     baseline: float | None = None
+    baseline_name: Message | None = None
     plot: Plot | None = None
     output: str = ""  # an excerpt of what the learner's code printed
 
@@ -147,7 +148,8 @@ def _notes(data: dict[str, Any]) -> list[Message]:
 
 
 def _check_from_json(data: dict[str, Any]) -> CheckResult:
-    said = {k: Message.from_json(data[k]) for k in ("title", "fact", "advice", "place") if data[k]}
+    messages = ("title", "fact", "advice", "place", "baseline_name")
+    said = {name: Message.from_json(data[name]) for name in messages if data.get(name)}
     fields: dict[str, Any] = data | said | {"plot": data["plot"] and Plot(**data["plot"])}
     return CheckResult(**fields)
 

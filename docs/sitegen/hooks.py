@@ -70,7 +70,7 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
         files.append(File.generated(config, edition.hosting.wheel, content=wheel(edition.course)))
     font = maths_font(edition.course.cache)
     files.append(File.generated(config, "assets/maths.woff", content=font))
-    material.adapt_files(files, config)
+    material.adapt_files(files, config, edition)
 
 
 def on_env(env: Environment, **_: Any) -> None:
@@ -79,6 +79,8 @@ def on_env(env: Environment, **_: Any) -> None:
 
 def on_page_content(html: str, page: Page, config: MkDocsConfig, **_: Any) -> str:
     ours = edition_of(config).pages[page.file.src_uri]
+    if ours.uri.startswith("solutions/"):
+        material.keep_out_of_search(page)  # Nobody should land on an answer by accident.
     try:
         html = ours.with_cells(typeset(html))
     except ValueError as error:

@@ -1,5 +1,6 @@
 """All that the build knows about Material for MkDocs. Templates and styles are in `theme/`."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from jinja2.bccache import Bucket, BytecodeCache
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 
 from sitegen.course import prefix
 from sitegen.pages import Edition
@@ -47,14 +49,19 @@ def language_links(editions: dict[str, Edition], language: str, url: str) -> lis
     ]
 
 
-def adapt_files(files: Files, config: MkDocsConfig) -> None:
+def adapt_files(files: Files, config: MkDocsConfig, edition: Edition) -> None:
     for file in list(files):
         if UNUSED.search(file.src_uri):
             files.remove(file)
         elif file.src_uri.startswith("assets/javascripts/workers/search"):
-            script = FOLD_ACCENTS.read_text(encoding="utf-8") + file.content_string
+            script = f"const STOP_WORDS = {json.dumps(edition.words['stop_words'].split())};\n"
+            script += FOLD_ACCENTS.read_text(encoding="utf-8") + file.content_string
             files.remove(file)
             files.append(File.generated(config, file.src_uri, content=script))
+
+
+def keep_out_of_search(page: Page) -> None:
+    page.meta["search"] = {"exclude": True}
 
 
 def polish(html: str, edition: Edition) -> str:

@@ -71,6 +71,8 @@ class Edition:
         self._add_notebook(source, "lessons", source.stem, notebook, run)
 
     def add_solution(self, source: Source, notebook: NotebookNode, run: Run) -> None:
+        first = notebook.cells[0]
+        first.source = re.sub(r"^# .+", rf"\g<0> ({self.words['solution']})", first.source)
         self._add_notebook(source, "solutions", f"{source.stem}-solution", notebook, run)
 
     def add_exercise(self, source: Source) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.data import Series
 from grader.checks.failure import Failed, likely_cause
 from grader.checks.learner import Learner, tensor
 from grader.checks.replies import wrong_shape
@@ -22,6 +23,7 @@ class Model:
         self.trailing_axis = False
         self.constant = False
         self.ignores_layer = False
+        self.first_step_only = False
 
     def train(self, *arguments: Any) -> None:
         try:
@@ -49,6 +51,7 @@ class Model:
         if found["axes_swapped"]:
             raise Failed(say("checks.axes_swapped"), say("checks.batch_first"))
         self.ignores_layer = bool(found["ignored"])
+        self.first_step_only = bool(found["first_step_only"])
 
     def probe(self, name: str, x: np.ndarray) -> dict[str, Any]:
         reply = self.learner.ask("probe", name=name, x=tensor(x[:PROBED_WINDOWS]))
@@ -68,6 +71,14 @@ class Model:
         if self.ignores_layer and not self.constant:
             raise Failed(say("checks.layer_ignored", asked=self.kind.upper()))
         return shuffled[np.argsort(order)]
+
+    def forecast_held_out(self, x: np.ndarray, series: Series) -> np.ndarray:
+        """Forecasts of test windows, in demand units."""
+        prediction = self.predict_held_out(x, series.random)
+        # The first step of a week's window is the same hour last week, which would score well.
+        if self.first_step_only and not self.constant:
+            raise Failed(say("checks.first_step_only"), say("checks.read_last_state"))
+        return series.scaler.restore(prediction)
 
     def predict_alone(self, window: np.ndarray) -> np.ndarray:
         # Two copies, because a bare `.squeeze()` would drop a batch axis of one.
@@ -94,6 +105,7 @@ class Model:
             "checks",
             broadcast=log["broadcast"] or self.constant and self.trailing_axis and log["learned"],
             untrained=not log["learned"],
+            no_zero_grad=log["stale_gradients"],
             barely_trained=0 < log["steps"] < FEW_STEPS,
             constant=self.constant,
         )

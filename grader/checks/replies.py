@@ -21,7 +21,8 @@ FIRST_CALL = {
     "batch_first": bool,
     "bias": np.ndarray,
 }
-LOG = {"steps": int, "learned": bool, "broadcast": bool, "first_call": (FIRST_CALL, NoneType)}
+FLAGS = dict.fromkeys(("learned", "broadcast", "stale_gradients", "negative_labels"), bool)
+LOG = {"steps": int, "first_call": (FIRST_CALL, NoneType), **FLAGS}
 ERROR = {"type": str, "text": str, "name": str, "frames": [[(str, int)]]}
 REPLIES = {
     action: form | {"log": (LOG, NoneType), "printed": bool}
@@ -59,9 +60,11 @@ def raised(name: str, error: dict[str, Any], place: Message | None) -> Failed:
         exits=kind == "SystemExit",
         out_of_memory="MemoryError" in kind or "can't allocate memory" in text,
         unfinished=kind == "NotImplementedError",
+        letter_unquoted=kind == "NameError" and len(error["name"]) == 1 and name.isupper(),
         undefined_name=kind == "NameError",
         no_files=kind in ("FileNotFoundError", "PermissionError"),
         needs_no_grad="leaf Variable" in text,
+        chained_comparison="Boolean value of Tensor" in text,
         input_size="input_size" in text,
         output_tuple="'tuple' object" in text or "not tuple" in text or "tuple indices" in text,
         shapes_differ="size of tensor" in text or "shape" in text,

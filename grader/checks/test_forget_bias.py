@@ -84,7 +84,7 @@ def recursive_week(learner: Learner, seed: int) -> Outcome:
         predictions.append(model.predict_alone(window))
         window = np.vstack([window[1:], steps(np.array(predictions[-1]), np.array(hour))])
     # Only now, so that the recursion could not lean on windows from inside the week.
-    model.predict_held_out(series.test_windows(week), series.random)
+    model.forecast_held_out(series.test_windows(week), series)
 
     forecast, truth = series.scaler.restore(np.array(predictions)), series.observe(week)
     metrics = {"rmse": rmse(forecast, truth), "floor": rmse(series.signal[week], truth)}

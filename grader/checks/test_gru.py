@@ -81,7 +81,7 @@ def next_hour(learner: Learner, seed: int, window: int, with_calendar: bool) -> 
     model.require_wiring(x)
 
     test_x = series.test_windows(TEST_HOURS, window, with_calendar)
-    forecast = series.scaler.restore(model.predict_held_out(test_x, series.random))
+    forecast = model.forecast_held_out(test_x, series)
     truth = series.observe(TEST_HOURS)
     metrics = {
         "rmse": rmse(forecast, truth),

@@ -15,7 +15,7 @@ from grader.checks.model import Model
 from grader.checks.replies import pair_of_tensors, wrong_shape
 from grader.checks.trials import Outcome, Training
 from grader.exercise import Exercise
-from grader.messages import say
+from grader.messages import Message, say
 
 EXERCISE = Exercise("memory", 2, ("make_sign_batch", "train_memory"), "MEMORY_CONCLUSION")
 
@@ -49,20 +49,26 @@ def recall(learner: Learner, seed: int, kind: str, length: int) -> Outcome:
 
     prediction = model.predict_held_out(x, random)
     accuracy = float(np.mean(np.sign(prediction) == signs))
-    first_call = learner.log["first_call"]
-    advice = likely_cause("checks", untrained=not learner.log["learned"]) or likely_cause(
+    advice = likely_cause(
         "memory",
+        negative_labels=learner.log["negative_labels"],
         probabilities=prediction.min() >= 0 and prediction.max() <= 1 and np.ptp(prediction) > 0.5,
         signs_reversed=accuracy < 0.3,
-        gate_closed=kind == "lstm" and length > 10 and forget_bias(first_call["bias"]) < 2.5,
-        more_steps=True,
+    ) or likely_cause(
+        "checks", untrained=not learner.log["learned"], no_zero_grad=learner.log["stale_gradients"]
     )
-    return Outcome({"accuracy": accuracy}, advice)
+    if kind == "lstm" and length > 10 and learner.log["first_call"]:
+        advice = advice or gate_advice(learner.log["first_call"]["bias"])
+    return Outcome({"accuracy": accuracy}, advice or say("memory.more_steps"))
 
 
-def forget_bias(bias: np.ndarray) -> float:
-    """The most open unit's: a few that can hold a value are enough."""
-    return float(np.array_split(bias, 4)[1].max(initial=0))
+def gate_advice(bias: np.ndarray) -> Message | None:
+    """What the LSTM's starting biases suggest."""
+    input_gate, forget, candidate, _ = np.array_split(bias, 4)
+    if np.any(input_gate > 1) or np.any(candidate > 1):
+        return say("memory.other_gate")
+    opening = float(forget.mean()) if forget.size else 0.0
+    return say("memory.gate_closed", bias=opening) if opening < 4 else None
 
 
 def remembers(kind: str, length: int, points: int) -> Check:

@@ -77,9 +77,7 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
 
     origins = TEST_HOURS[: 1 - DAY]
     hours = origins[:, None] + np.arange(DAY)
-    pred = series.scaler.restore(
-        model.predict_held_out(series.test_windows(origins), series.random)
-    )
+    pred = model.forecast_held_out(series.test_windows(origins), series)
     truth = series.observe(hours)
     low, median, high = np.moveaxis(pred, -1, 0)
     metrics = {

@@ -94,13 +94,13 @@ class Training:
         if limit.per:
             baseline = say(f"{area}.baseline_{limit.per}")
             fact = say("checks.with_baseline", fact=fact, baseline=baseline, value=scale)
+            self.found.update(baseline=scale, baseline_name=baseline)
         if len(outcomes) > 1:
             fact = say("checks.retrained", fact=fact)
         self.found.update(
             fact=fact,
             value=value,
             threshold=limit.nearest_bound(level) * scale,
-            baseline=scale if limit.per else None,
             plot=median.plot,
             output=median.output,
         )

@@ -15,11 +15,13 @@ def wiring(model: nn.Module, x: Tensor) -> dict[str, Any]:
     calls: list[Call] = []
     prediction = _run(model, x, calls.append)
     silenced = _run(model, x, _silence)
+    later_steps_changed = _run(model, torch.cat([x[:, :1], x[:, 1:] + 1], dim=1), lambda call: None)
     batch, steps = x.shape[:2]
     return {
         "kinds": sorted({call.kind for call in calls}),
         "axes_swapped": any(call.sequence.shape[:2] == (steps, batch) for call in calls),
         "ignored": torch.allclose(prediction, silenced, atol=1e-3),
+        "first_step_only": torch.allclose(prediction, later_steps_changed),
     }
 
 

@@ -36,6 +36,8 @@ def next_step(report: Report) -> Message | None:
     statuses = [exercise.status for exercise in report.exercises]
     if "failed" in statuses:
         return say("report.next_hint", id=report.exercises[statuses.index("failed")].id)
+    if set(statuses) == {"passed", "not_attempted"}:
+        return say("report.all_pass")
     return say("report.nothing_attempted") if set(statuses) == {"not_attempted"} else None
 
 

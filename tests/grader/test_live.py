@@ -42,7 +42,10 @@ def outputs(tmp_path_factory):
 def test_a_right_answer_shows_one_report_with_its_band(outputs):
     (shown,) = outputs["right"]
     page = shown.data["text/html"]
-    assert all(part in page for part in ("Score: 25 of 25", "Threshold", "Baseline", "<polygon"))
+    assert all(
+        part in page
+        for part in ("Score: 25 of 25", "Threshold", 'name">the noise floor', "<polygon")
+    )
 
 
 @pytest.mark.parametrize(

@@ -189,3 +189,11 @@ def test_a_search_that_an_answer_depends_on_is_named_as_the_cause(workers, monke
     source = "def search():\n    while True: pass\nBEST = search()\ndef coverage(*_): return BEST"
     check = grade_names(workers, source, "quantiles")["coverage-function"]
     assert (check.advice.key, check.place.values["line"]) == ("checks.needs_experiment", 3)
+
+
+def test_a_training_may_copy_and_save_its_model(workers):
+    keeping = "import copy\n    torch.save(model, 'best.pt')\n    return copy.deepcopy(model)"
+    source = QUANTILES.replace("    return model\n", f"    {keeping}\n")
+    assert source != QUANTILES
+    check = grade_names(workers, source, "quantiles")["pinball"]
+    assert (check.status, check.output) == ("passed", ""), check.message("en")

@@ -102,6 +102,15 @@ WRONG = {
         ),
     },
     ("gru", "rmse-no-calendar"): {
+        "reads the first state": (
+            edited(
+                READ,
+                "states[:, 0]",
+                "return fit(Net(kind, x.shape[-1]), x, y)",
+                "return fit(Net(kind, x.shape[-1]), x[:, :1], y)",
+            ),
+            "checks.read_last_state",
+        ),
         "five inputs fixed": (
             edited("Net(kind, x.shape[-1]), x, y", "Net(kind, 5), x[:9], y[:9]"),
             "checks.input_size",
@@ -159,6 +168,19 @@ WRONG = {
             ),
             "memory.reads_first_step",
         ),
+        "targets of -1": (
+            edited(
+                "softplus(-margin)",
+                "binary_cross_entropy_with_logits(margin * y, y)",
+                "range(800)",
+                "range(3)",
+            ),
+            "memory.negative_labels",
+        ),
+        "opens the input gate": (
+            edited(ROWS, "[:size]", "range(800)", "range(3)"),
+            "memory.other_gate",
+        ),
         "default bias": (
             edited("set_forget_bias(model.rnn, 5.0)", "pass", "range(800)", "range(120)"),
             "memory.gate_closed",
@@ -213,6 +235,18 @@ WRONG = {
             edited("y[batch]", "y[torch.randperm(len(y))[: len(batch)]]"),
             "checks.constant",
         ),
+        "reads the first state": (edited(READ, "states[:, 0]"), "checks.read_last_state"),
+        "no zero_grad": (
+            edited(
+                "optimiser.zero_grad()",
+                "pass",
+                "clip_grad_norm_(model.parameters(), 1.0)",
+                "clip_grad_norm_([], 1.0)",
+                "range(10)",
+                "range(3)",
+            ),
+            "checks.no_zero_grad",
+        ),
         "no step": (edited("optimiser.step()", "pass", *ONE_EPOCH), "checks.untrained"),
         "NaN": (edited(READ, f"{READ}.log()", *ONE_EPOCH), "checks.diverged"),
         "an output for each step": (
@@ -255,10 +289,15 @@ WRONG = {
             "quantiles.ends_excluded",
         ),
         "a percentage": (edited(INSIDE, f"100 * {INSIDE}"), "quantiles.not_a_share"),
+        "a chained comparison": (
+            edited("target) & (target", "target"),
+            "checks.chained_comparison",
+        ),
         "either end": (edited("target) & (target", "target) | (target"), "quantiles.both_ends"),
         "the nominal level": (edited(INSIDE, "0.8"), "quantiles.both_ends"),
     },
     ("quantiles", "pinball"): {
+        "reads the first state": (edited(READ, "states[:, 0]"), "checks.read_last_state"),
         "covers after one epoch": (edited(*ONE_EPOCH), "checks.barely_trained"),
         "a huge band": (bands_then("out + torch.tensor([-3, 0, 3])"), "quantiles.huge_band"),
         "constants": (bands_then("0 * out + torch.tensor([-1.3, 0, 1.3])"), "checks.constant"),
@@ -279,6 +318,7 @@ WRONG = {
     ("quantiles", "conclusion"): {
         "another option": (extended('QUANTILES_CONCLUSION = "b"'), "checks.rerun_experiment"),
         "every option": (extended('QUANTILES_CONCLUSION = "abcd"'), "checks.not_an_option"),
+        "no quotes": (extended("QUANTILES_CONCLUSION = a"), "checks.letter_unquoted"),
         "a number": (extended("QUANTILES_CONCLUSION = 1"), "checks.not_an_option"),
     },
 }

@@ -103,6 +103,17 @@ def test_search_ignores_accents_and_stays_in_its_language(visit, site, typed):
     assert links and all(link.startswith(f"{site.url}es/") for link in links)
 
 
+def test_search_skips_little_words_and_worked_solutions(visit):
+    def found(words):
+        results = search(visit("es/setup/", viewport=DESKTOP), words)
+        expect(results.locator("mark", has_text="olvido").first).to_be_attached()
+        return results.evaluate_all("(all) => all.map((a) => a.pathname + a.hash)")
+
+    links = found("compuerta de olvido")
+    assert links == found("compuerta olvido")
+    assert not [link for link in links if "/solutions/" in link]
+
+
 def test_the_english_search_finds_english_alone(visit, site):
     page = visit("setup/", viewport=DESKTOP)
     expect(search(page, "baseline").first).to_be_visible()
