@@ -268,6 +268,10 @@ for kind, model in models.items():
     one_step[kind] = model(x_test).detach().numpy() * std + mean
     hour_rmse[kind] = rmse(one_step[kind], values[test])
 
+# %%
+for row in models:
+    print(f"{row.upper():5} RMSE {hour_rmse[row]:.2f}")
+
 # %% [markdown]
 # We will plot the first test week twice, so the plot gets a function. Each network has
 # a panel of its own.

@@ -132,8 +132,9 @@ assert all(1e-26 < fresh[key][-1] / fresh[key][0] < 1e-16 for key in fresh)
 # caught in the act.
 #
 # And the LSTM is no better! Each step back keeps about {{kept[rnn]:.0%}} of the
-# sensitivity in the RNN, and {{kept[lstm]:.0%}} in the LSTM. Fifty steps back they are
-# down to {{at_50[rnn]:.0e}} and {{at_50[lstm]:.0e}}. Where is the famous memory?
+# sensitivity in the RNN, and {{kept[lstm]:.0%}} in the LSTM. Fifty steps back the RNN
+# is down to {{at_50[rnn]:.0e}}, and the LSTM to {{at_50[lstm]:.0e}}. Where is the
+# famous memory?
 #
 # ## A gate has to be open
 #
@@ -218,20 +219,26 @@ powers = float(np.log10(far_back[3] / far_back[0]))
 assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
 assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
 assert opened["lstm"][5][90:].mean() > 2 * opened["lstm"][5][:10].mean()
-assert opened["gru"][5][0] < opened["gru"][0][0] / 10
+assert 0.1 < far_back[0] / at_50["rnn"] < 10
+newest = {bias: float(opened["gru"][bias][0]) for bias in (0, 5)}
+assert newest[5] < newest[0] / 10
+assert np.ptp(np.log10(opened["gru"][5])) < 1
 assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
 
 # %% [markdown]
-# One number takes the LSTM from {{far_back[0]:.0e}} to {{far_back[1]:.0e}} at a bias of
-# 1, and to {{far_back[3]:.0e}} at a bias of 3: about {{powers:.0f}} powers of ten. The
-# GRU responds in the same way. The plain RNN has no such control, and *that* is the
+# The first row sets the bias to exactly 0, in place of PyTorch's small random values,
+# so it differs a little from our first measurement. There the LSTM forgets as fast as
+# the plain RNN. A bias of 1 lifts its sensitivity to {{far_back[1]:.0e}}, and a bias of
+# 3 to {{far_back[3]:.0e}}: about {{powers:.0f}} powers of ten in all, from one number.
+# The GRU responds in the same way. The plain RNN has no such control, and *that* is the
 # real difference between them.
 #
-# Memory has a price, though. At a high bias, the left end of the GRU's curve sinks: a
-# gate that keeps 99% of the old state lets in only 1% of the new input. And a level
-# curve means that a hundred steps ago counts as much as a moment ago, which is not what
-# every task wants. At a bias of 5 the LSTM's curve even turns upwards: its oldest
-# inputs count the most.
+# Memory has a price, though. At a bias of 5 the GRU's curve is level, but it starts
+# lower: the sensitivity to the newest input is {{newest[5]:.3f}}, against
+# {{newest[0]:.2f}} at a bias of 0. A gate that keeps 99% of the old state lets in only
+# 1% of the new input. And a level curve means that a hundred steps ago counts as much
+# as a moment ago, which is not what every task wants. At that same bias the LSTM's
+# curve even turns upwards: its oldest inputs count the most.
 #
 # ## After training
 #
@@ -262,12 +269,12 @@ for kind in trained:
         after[kind].append(sensitivity(model.recurrent, x_test))
         trained[kind].append(model)
 
-# %% alt="Sensitivity against hours back for five RNNs and five LSTMs, dashed before training and solid after. Training lifts the curves by several powers of ten, but they still fall steadily. The RNNs fan out; the LSTMs stay together."
+# %% alt="Sensitivity against hours back for five RNNs and five LSTMs, grey and dashed before training, coloured and solid after. Training lifts the curves by several powers of ten, but they still fall steadily. The RNNs fan out; the LSTMs stay together."
 _, panels = plt.subplots(1, 2, sharey=True)
 for ax, name in zip(panels, trained, strict=True):
-    style = {"color": COLOURS[name], "linewidth": 1}
-    solid = ax.semilogy(np.transpose(after[name]), **style)
-    dashed = ax.semilogy(np.transpose(before[name]), "--", **style)
+    grey = {"color": COLOURS["naive"], "linewidth": 1}
+    dashed = ax.semilogy(np.transpose(before[name]), "--", **grey)
+    solid = ax.semilogy(np.transpose(after[name]), color=COLOURS[name])
     ax.set(title=name.upper(), xlabel="hours back", xticks=[0, 24, 48])
 panels[0].set_ylabel("sensitivity")
 panels[1].legend([solid[0], dashed[0]], ["after", "before"], loc="lower left")

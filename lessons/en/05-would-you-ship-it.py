@@ -72,9 +72,10 @@ forecasts = {
 }
 
 # %% [markdown]
-# The second is a linear regression on what anyone could guess from a plot of the
-# series: a level for each hour of the day, a weekend effect and a trend. That makes 26
-# weights, and least squares finds them in one call.
+# The second is a linear regression on what a plot of the series shows: a level for each
+# hour of the day, and a weekend effect. Your colleague sees no trend, but adds one out
+# of habit, since demand seldom stands still. That makes 26 weights, and least squares
+# finds them in one call.
 
 
 # %%
@@ -188,12 +189,16 @@ plt.figlegend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# We have one idea to try. With a constant learning rate, the weights are still jumping
-# about when training stops, and the seed decides where they land. A **decaying** rate
-# takes big steps early and tiny ones at the end, so that they settle. With
-# `decay=True`, `fit` climbs to the given rate over the first tenth of the steps, then
-# comes down to zero in a straight line. The number of steps, and so the cost, is the
-# same.
+# We have one new recipe to try. With a constant learning rate, the weights are still
+# jumping about when training stops, and the seed decides where they land. A
+# **decaying** rate takes big steps early and tiny ones at the end, so that they settle.
+# With `decay=True`, `fit` climbs to the given rate over the first tenth of the steps,
+# then comes down to zero in a straight line. The number of steps, and so the cost, is
+# the same.
+#
+# Such a rate averages only half of its peak, so to make up for the small steps we also
+# raise the peak, from the usual `3e-3` to `1e-2`. That is two changes at once. The
+# backtest will judge them together, and cannot say how much each one contributes.
 
 # %%
 decaying = {"decay": True, "learning_rate": 1e-2}
@@ -213,15 +218,15 @@ for fold, day in enumerate(fold_days):
 # batches. Subtract one from the other, and what they share drops out.
 
 # %%
-gains = old - new  # (3, 8); positive where decay is better
+gains = old - new  # (3, 8); positive where the new recipe is better
 by_seed = gains.mean(axis=0)  # (8,)
 standard_error = by_seed.std(ddof=1) / np.sqrt(8)
 print(f"{by_seed.mean():.2f} ± {standard_error:.2f}")
 
-# %% alt="The fall in RMSE from a decaying learning rate, for eight seeds in each of three folds. Most dots are to the right of zero, a few of them far to the right."
+# %% alt="The fall in RMSE with the new recipe, for eight seeds in each of three folds. Most dots are to the right of zero, a few of them far to the right."
 labels = [f"day {start}" for start in fold_days]
 rows = [(labels[i], gains[i], COLOURS["lstm"]) for i in range(3)]
-dot_plot(rows, "RMSE, constant minus decaying", reference=0)
+dot_plot(rows, "fall in RMSE with the new recipe", reference=0)
 
 # %% tags=["hide"]
 wins, mean_gain = int((gains > 0).sum()), float(by_seed.mean())
@@ -230,10 +235,10 @@ assert np.corrcoef(old.ravel(), gains.ravel())[0, 1] > 0.7
 assert np.median(gains) < gains.max() / 3
 
 # %% [markdown]
-# Decay wins {{wins}} of the 24 pairs. Its mean gain is {{mean_gain:.2f}}, with a
-# **standard error** of {{standard_error:.2f}}: roughly how far that mean would move if
-# we drew eight other seeds. (We averaged the folds first, because three runs that start
-# from the same weights are not three independent witnesses.)
+# The new recipe wins {{wins}} of the 24 pairs. Its mean gain is {{mean_gain:.2f}}, with
+# a **standard error** of {{standard_error:.2f}}: roughly how far that mean would move
+# if we drew eight other seeds. (We averaged the folds first, because three runs that
+# start from the same weights are not three independent witnesses.)
 #
 # So the size of the gain is uncertain, and the plot shows why. Most runs gain a little,
 # and the few that had landed badly gain a lot. Insurance against a bad run, for free,
@@ -287,13 +292,14 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # %% alt="Forecast minus the true pattern over the first test week. The linear model stays close to zero. The eight tuned LSTMs wander, mostly below zero, with spikes where the weekend starts and ends."
 when, pattern = hours[0] / 24, signal(hours[0])
 misses = forecasts["tuned"][:, 0] - pattern  # (8, 168)
-thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.6, alpha=0.6)
+thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.7, alpha=0.8)
 thick = plt.plot(when, forecasts["linear"][0][0] - pattern, color=COLOURS["linear"])
 plt.axhline(0, linestyle=":")
 plt.xlabel("day")
 plt.ylabel("forecast − pattern")
 legend = ["LSTM, tuned", "Linear"]
-plt.figlegend([thin[0], *thick], legend, loc="outside upper center", ncols=2)
+box = plt.figlegend([thin[0], *thick], legend, loc="outside upper center", ncols=2)
+plt.setp(box.get_lines(), linewidth=2.5, alpha=1)
 plt.show()
 
 # %% tags=["hide"]

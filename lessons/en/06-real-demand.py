@@ -165,9 +165,12 @@ from rnnlab.midnights import Midnights, Scale
 
 day = np.arange(8, 365)  # the first needs 8 days behind it
 year = Midnights.cut(data.Demand.to_numpy(), known, clock, day)
-# year.past   (357, 192)    demand, the last 8 days
-# year.known  (357, 72, 3)  yesterday, today and tomorrow
-# year.truth  (357, 24)     demand tomorrow
+# year.past       (357, 192)    demand, the last 8 days
+# year.today      (357, 24)     the last of those days
+# year.last_week  (357, 24)     demand a week before tomorrow
+# year.known      (357, 72, 3)  yesterday, today and tomorrow
+# year.clock      (357, 48)     hour of the week, today and tomorrow
+# year.truth      (357, 24)     demand tomorrow
 train, test = year[day < 274], year[day >= 274]
 
 # %% [markdown]
@@ -311,7 +314,8 @@ def one_lstm(days):
     y = torch.tensor(scaled.truth - level).float()  # (n, 24)
     torch.manual_seed(0)
     net = DayAhead(x.shape[-1])
-    fit(net, x, y, nn.L1Loss(), 72, 1e-2, batch_size=16, decay=True)
+    recipe = {"epochs": 72, "batch_size": 16, "learning_rate": 1e-2}
+    fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
 
     def forecast(days):
         x, level = steps(scale.standardise(days))
@@ -415,6 +419,10 @@ for model in ("lstm", "blend"):
     weeks = (daily["linear"] - daily[model]).reshape(13, 7).mean(axis=1)
     gain[model] = weeks.mean(), 2 * weeks.std(ddof=1) / 13**0.5
 
+# %%
+for key in gain:
+    print(f"{names[key]:20} {gain[key][0]:.2f} ± {gain[key][1]:.2f}")
+
 # %% tags=["hide"]
 assert gain["lstm"][0] < gain["lstm"][1] and gain["blend"][0] > 1.1 * gain["blend"][1]
 dates = data.index[274 * 24 :: 24]
@@ -436,15 +444,16 @@ assert data.WorkDay["2014-11-04 12:00"] == 0
 #
 # An average hides the bad days. Move the slider to walk through the test.
 
-# %% alt="Observed demand and the linear and LSTM forecasts for one test day, chosen with a slider. On 3 November both forecasts run well above the observed demand."
+# %% alt="Observed demand, the linear and LSTM forecasts and their blend for one test day, chosen with a slider. On 3 November all three forecasts run well above the observed demand."
 labels = list(data.index[274 * 24 :: 24].strftime("%Y-%m-%d"))
 
 
 def one_day(when):
     i = labels.index(when)
     lines = [Line("observed", test.truth[i], COLOURS["truth"])]
-    for key in ("linear", "lstm"):
-        lines.append(Line(names[key], final[key][i], COLOURS[key], key == "linear"))
+    for key in ("linear", "lstm", "blend"):
+        dashed = key != "blend"
+        lines.append(Line(names[key], final[key][i], COLOURS[key], dashed))
     caption = f"MAPE of the blend: {daily['blend'][i]:.1f}%"
     return Frame(range(24), lines, caption=caption)
 
@@ -456,9 +465,9 @@ explore(one_day, slider, xlabel="hour", ylabel="demand (GW)")
 # The blend's three worst days are 3 November, 24 December and 29 December, and they
 # have one story. The first is the Monday before the Melbourne Cup holiday; the others
 # are Christmas Eve and the Monday after Christmas. The flag calls them working days,
-# many people evidently disagreed, and both models forecast too much. Nothing in their
-# inputs marks these days as special, so the cure to try is a better calendar, or a few
-# earlier Christmases to learn from, before a bigger network.
+# but many people evidently took the day off, and both models forecast too much. Nothing
+# in their inputs marks these days as special, so the cure to try is a better calendar,
+# or a few earlier Christmases to learn from, before a bigger network.
 #
 # ## Settling the debt
 #

@@ -107,9 +107,9 @@ assert caught < 0.72
 # k = \lceil (n + 1)\, p \rceil
 # $$
 #
-# and draw the band that far on each side of the forecast. That is all there is to
-# **split conformal prediction**. It asks for no bell curve, and knows nothing about the
-# model.
+# and take the size of the $k$-th smallest error as the **margin**: the band reaches
+# that far on each side of the forecast. That is all there is to **split conformal
+# prediction**. It asks for no bell curve, and knows nothing about the model.
 
 
 # %%
@@ -123,13 +123,13 @@ hourly = margin(calibration, 0.8)  # (24,)
 
 # %% alt="The size of each calibration error against its hour of day. A flat line marks the pooled margin. The hourly margin is far below it around midnight and above it in the afternoon."
 looks = {
-    "pooled": {"label": "pooled", "ls": ":", "c": COLOURS["blend"]},
-    "hourly": {"label": "hourly", "ls": "--", "c": COLOURS["blend"]},
+    "pooled": {"label": "pooled", "ls": ":", "c": COLOURS["rnn"], "lw": 3},
+    "hourly": {"label": "hourly", "ls": "--", "c": COLOURS["gru"], "lw": 2},
     "adaptive": {"label": "adaptive", "c": COLOURS["blend"], "lw": 2.5},
 }
 plt.plot(100 * np.abs(calibration).T, ".", c=COLOURS["naive"], ms=3)
-plt.axhline(100 * pooled, lw=2.5, **looks["pooled"])
-plt.plot(100 * hourly, lw=2.5, **looks["hourly"])
+plt.axhline(100 * pooled, **looks["pooled"])
+plt.plot(100 * hourly, **looks["hourly"])
 plt.xlabel("hour of day")
 plt.ylabel("size of error (%)")
 plt.legend()
@@ -165,6 +165,11 @@ dealt = {
     "blend": np.mean([deal(calibration, rng) for _ in range(500)], axis=0),
     "naive": np.mean([deal(naive_errors, rng) for _ in range(500)], axis=0),
 }
+
+# %%
+print(f"{'':14} {'coverage':>9} {'width':>8}")
+for key, label in {"blend": "blend", "naive": "seasonal naive"}.items():
+    print(f"{label:14} {dealt[key][0]:9.1%} {dealt[key][1]:8.1%}")
 
 # %% tags=["hide"]
 assert all(abs(share - 0.8) < 0.015 for share, _ in dealt.values())

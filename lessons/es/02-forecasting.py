@@ -272,6 +272,10 @@ for kind, model in models.items():
     one_step[kind] = model(x_test).detach().numpy() * std + mean
     hour_rmse[kind] = rmse(one_step[kind], values[test])
 
+# %%
+for row in models:
+    print(f"{row.upper():5} RMSE {hour_rmse[row]:.2f}")
+
 # %% [markdown]
 # Vamos a dibujar dos veces la primera semana de prueba, así que preparemos una función.
 # Cada red tiene su propio panel.

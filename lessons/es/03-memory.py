@@ -134,10 +134,10 @@ assert all(1e-26 < fresh[key][-1] / fresh[key][0] < 1e-16 for key in fresh)
 # significa que en cada paso se pierde la misma fracción. Es el desvanecimiento del
 # gradiente de la lección 1, sorprendido en plena acción.
 #
-# ¡Y la LSTM no lo hace mejor! Con cada paso hacia atrás, la RNN conserva cerca del
+# ¡Y a la LSTM le pasa lo mismo! Con cada paso hacia atrás, la RNN conserva cerca del
 # {{kept[rnn]:.0%}} de la sensibilidad y la LSTM, cerca del {{kept[lstm]:.0%}}. A
-# cincuenta pasos han caído a {{at_50[rnn]:.0e}} y {{at_50[lstm]:.0e}}. ¿Dónde quedó la
-# famosa memoria?
+# cincuenta pasos, la RNN ha caído a {{at_50[rnn]:.0e}} y la LSTM, a
+# {{at_50[lstm]:.0e}}. ¿Dónde quedó la famosa memoria?
 #
 # ## La compuerta tiene que estar abierta
 #
@@ -224,21 +224,27 @@ powers = float(np.log10(far_back[3] / far_back[0]))
 assert far_back[1] > 1e5 * far_back[0] and far_back[3] > 100 * far_back[1]
 assert opened["gru"][3][50] > 1e6 * opened["gru"][0][50]
 assert opened["lstm"][5][90:].mean() > 2 * opened["lstm"][5][:10].mean()
-assert opened["gru"][5][0] < opened["gru"][0][0] / 10
+assert 0.1 < far_back[0] / at_50["rnn"] < 10
+newest = {bias: float(opened["gru"][bias][0]) for bias in (0, 5)}
+assert newest[5] < newest[0] / 10
+assert np.ptp(np.log10(opened["gru"][5])) < 1
 assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key in opened)
 
 # %% [markdown]
-# Un solo número lleva a la LSTM de {{far_back[0]:.0e}} a {{far_back[1]:.0e}} con sesgo
-# 1, y a {{far_back[3]:.0e}} con sesgo 3: unos {{powers:.0f}} órdenes de magnitud. La
-# GRU responde igual. La RNN simple no tiene ningún control parecido, y *esa* es la
-# verdadera diferencia entre ellas.
+# En la primera fila el sesgo es exactamente 0, en vez de los pequeños valores
+# aleatorios de PyTorch, y por eso no coincide del todo con nuestra primera medición.
+# Ahí la LSTM olvida tan rápido como la RNN simple. Con sesgo 1, su sensibilidad sube a
+# {{far_back[1]:.0e}}, y con sesgo 3, a {{far_back[3]:.0e}}: unos {{powers:.0f}} órdenes
+# de magnitud en total, con solo cambiar un número. La GRU responde igual. La RNN simple
+# no tiene ningún control parecido, y *esa* es la verdadera diferencia entre ellas.
 #
-# Ahora bien, recordar tiene un precio. Con un sesgo alto, el extremo izquierdo de la
-# curva de la GRU se hunde: una compuerta que conserva el 99 % del estado anterior solo
-# deja entrar el 1 % de lo nuevo. Y una curva horizontal significa que lo ocurrido hace
-# cien pasos pesa tanto como lo de hace un instante, algo que no conviene a todas las
-# tareas. Con sesgo 5, la curva de la LSTM llega incluso a subir: las entradas más
-# antiguas son las que más pesan.
+# Ahora bien, recordar tiene un precio. Con sesgo 5, la curva de la GRU es horizontal,
+# pero empieza más abajo: la sensibilidad a la entrada más reciente es de
+# {{newest[5]:.3f}}, cuando con sesgo 0 era de {{newest[0]:.2f}}. Una compuerta que
+# conserva el 99 % del estado anterior solo deja entrar el 1 % de lo nuevo. Y una curva
+# horizontal significa que lo ocurrido hace cien pasos pesa tanto como lo de hace un
+# instante, algo que no conviene a todas las tareas. Con ese mismo sesgo, la curva de la
+# LSTM llega incluso a subir: las entradas más antiguas son las que más pesan.
 #
 # ## Después de entrenar
 #
@@ -269,12 +275,12 @@ for kind in trained:
         after[kind].append(sensitivity(model.recurrent, x_test))
         trained[kind].append(model)
 
-# %% alt="Sensibilidad según las horas hacia atrás de cinco RNN y cinco LSTM, con línea discontinua antes de entrenar y continua después. El entrenamiento eleva las curvas varios órdenes de magnitud, pero siguen cayendo. Las RNN se abren en abanico; las LSTM van juntas."
+# %% alt="Sensibilidad según las horas hacia atrás de cinco RNN y cinco LSTM, con línea gris discontinua antes de entrenar y continua de color después. El entrenamiento eleva las curvas varios órdenes de magnitud, pero siguen cayendo. Las RNN se abren en abanico; las LSTM van juntas."
 _, panels = plt.subplots(1, 2, sharey=True)
 for ax, name in zip(panels, trained, strict=True):
-    style = {"color": COLOURS[name], "linewidth": 1}
-    solid = ax.semilogy(np.transpose(after[name]), **style)
-    dashed = ax.semilogy(np.transpose(before[name]), "--", **style)
+    grey = {"color": COLOURS["naive"], "linewidth": 1}
+    dashed = ax.semilogy(np.transpose(before[name]), "--", **grey)
+    solid = ax.semilogy(np.transpose(after[name]), color=COLOURS[name])
     ax.set(title=name.upper(), xlabel="horas hacia atrás", xticks=[0, 24, 48])
 panels[0].set_ylabel("sensibilidad")
 panels[1].legend([solid[0], dashed[0]], ["después", "antes"], loc="lower left")

@@ -74,9 +74,10 @@ forecasts = {
 }
 
 # %% [markdown]
-# El segundo es una regresión lineal con lo que cualquiera supondría al ver la serie: un
-# nivel para cada hora del día, un efecto de fin de semana y una tendencia. Son 26
-# pesos, y por mínimos cuadrados se obtienen con una sola llamada.
+# El segundo es una regresión lineal con lo que se ve al dibujar la serie: un nivel para
+# cada hora del día y un efecto de fin de semana. Tu colega no aprecia ninguna
+# tendencia, pero la añade por costumbre, porque la demanda rara vez se queda quieta.
+# Son 26 pesos, y por mínimos cuadrados se obtienen con una sola llamada.
 
 
 # %%
@@ -193,12 +194,16 @@ plt.figlegend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# Tenemos una idea que probar. Con una tasa de aprendizaje constante, los pesos siguen
-# dando saltos cuando acaba el entrenamiento, y la semilla decide dónde caen. Una tasa
-# **decreciente** da pasos grandes al principio y diminutos al final, para que se
-# asienten. Con `decay=True`, `fit` sube hasta la tasa indicada durante la primera
-# décima parte de los pasos y luego baja en línea recta hasta cero. El número de pasos
-# no cambia, y el costo tampoco.
+# Vamos a probar otra forma de entrenar. Con una tasa de aprendizaje constante, los
+# pesos siguen dando saltos cuando acaba el entrenamiento, y la semilla decide dónde
+# caen. Una tasa **decreciente** da pasos grandes al principio y diminutos al final,
+# para que se asienten. Con `decay=True`, `fit` sube hasta la tasa indicada durante la
+# primera décima parte de los pasos y luego baja en línea recta hasta cero. El número de
+# pasos no cambia, y el costo tampoco.
+#
+# Una tasa así vale, en promedio, solo la mitad de su máximo. Para compensar los pasos
+# pequeños, subimos también ese máximo, del `3e-3` habitual a `1e-2`. Son dos cambios a
+# la vez: la validación los juzgará juntos, y no podrá decir cuánto aporta cada uno.
 
 # %%
 decaying = {"decay": True, "learning_rate": 1e-2}
@@ -219,15 +224,15 @@ for fold, day in enumerate(fold_days):
 # sus errores, desaparece lo que tienen en común.
 
 # %%
-gains = old - new  # (3, 8); positivo si gana la tasa decreciente
+gains = old - new  # (3, 8); positivo si gana la receta nueva
 by_seed = gains.mean(axis=0)  # (8,)
 standard_error = by_seed.std(ddof=1) / np.sqrt(8)
 print(f"{by_seed.mean():.2f} ± {standard_error:.2f}")
 
-# %% alt="Reducción del RMSE con la tasa decreciente, para ocho semillas en cada uno de los tres cortes. La mayoría de los puntos está a la derecha del cero, y unos pocos, muy a la derecha."
+# %% alt="Reducción del RMSE con la receta nueva, para ocho semillas en cada uno de los tres cortes. La mayoría de los puntos está a la derecha del cero, y unos pocos, muy a la derecha."
 labels = [f"día {start}" for start in fold_days]
 rows = [(labels[i], gains[i], COLOURS["lstm"]) for i in range(3)]
-dot_plot(rows, "RMSE, constante menos decreciente", reference=0)
+dot_plot(rows, "reducción del RMSE con la receta nueva", reference=0)
 
 # %% tags=["hide"]
 wins, mean_gain = int((gains > 0).sum()), float(by_seed.mean())
@@ -236,7 +241,7 @@ assert np.corrcoef(old.ravel(), gains.ravel())[0, 1] > 0.7
 assert np.median(gains) < gains.max() / 3
 
 # %% [markdown]
-# La tasa decreciente gana en {{wins}} de los 24 pares. La mejora media es de
+# La receta nueva gana en {{wins}} de los 24 pares. La mejora media es de
 # {{mean_gain:.2f}}, con un **error estándar** de {{standard_error:.2f}}: más o menos lo
 # que se movería esa media con otras ocho semillas. (Antes hemos promediado los cortes,
 # porque tres ejecuciones que parten de los mismos pesos no son tres testigos
@@ -296,13 +301,14 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # %% alt="Pronóstico menos patrón verdadero en la primera semana de prueba. El modelo lineal se mantiene cerca de cero. Las ocho LSTM ajustadas oscilan, casi siempre por debajo de cero, con picos al empezar y al terminar el fin de semana."
 when, pattern = hours[0] / 24, signal(hours[0])
 misses = forecasts["tuned"][:, 0] - pattern  # (8, 168)
-thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.6, alpha=0.6)
+thin = plt.plot(when, misses.T, color=COLOURS["lstm"], linewidth=0.7, alpha=0.8)
 thick = plt.plot(when, forecasts["linear"][0][0] - pattern, color=COLOURS["linear"])
 plt.axhline(0, linestyle=":")
 plt.xlabel("día")
 plt.ylabel("pronóstico − patrón")
 legend = ["LSTM ajustada", "Lineal"]
-plt.figlegend([thin[0], *thick], legend, loc="outside upper center", ncols=2)
+box = plt.figlegend([thin[0], *thick], legend, loc="outside upper center", ncols=2)
+plt.setp(box.get_lines(), linewidth=2.5, alpha=1)
 plt.show()
 
 # %% tags=["hide"]
@@ -335,9 +341,9 @@ print(f"RMSE {no_trend:.2f}")
 assert no_trend - average["linear"] > 0.5 * (average["tuned"] - average["linear"])
 
 # %% [markdown]
-# Y le pasa: {{no_trend:.2f}}, frente a {{average[linear]:.2f}} con la tendencia y al
-# {{average[tuned]:.2f}} de la LSTM ajustada. Una sola columna explica la mayor parte de
-# la diferencia.
+# Y le pasa: sin la tendencia, su error sube de {{average[linear]:.2f}} a
+# {{no_trend:.2f}}. El de la LSTM ajustada era de {{average[tuned]:.2f}}. Una sola
+# columna explica la mayor parte de la diferencia.
 #
 # La razón de fondo es que esta serie *es* la suma de un efecto de la hora, otro del fin
 # de semana y una tendencia, más un ruido que se renueva cada hora. El modelo lineal

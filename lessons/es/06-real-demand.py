@@ -168,9 +168,12 @@ from rnnlab.midnights import Midnights, Scale
 
 day = np.arange(8, 365)  # el primero necesita 8 días de pasado
 year = Midnights.cut(data.Demand.to_numpy(), known, clock, day)
-# year.past   (357, 192)    demanda de los últimos 8 días
-# year.known  (357, 72, 3)  ayer, hoy y mañana
-# year.truth  (357, 24)     demanda de mañana
+# year.past       (357, 192)    demanda de los últimos 8 días
+# year.today      (357, 24)     el último de esos días
+# year.last_week  (357, 24)     demanda una semana antes de mañana
+# year.known      (357, 72, 3)  ayer, hoy y mañana
+# year.clock      (357, 48)     hora de la semana, hoy y mañana
+# year.truth      (357, 24)     demanda de mañana
 train, test = year[day < 274], year[day >= 274]
 
 # %% [markdown]
@@ -283,8 +286,8 @@ def steps(days):
 
 
 # %% [markdown]
-# La red solo se distingue de la de la lección 2 en una línea: su capa de salida lee
-# cada uno de los últimos 24 estados, y no solo el final.
+# Esta red es como la que usamos en la lección 2, salvo por una línea: su capa de salida
+# lee cada uno de los últimos 24 estados, y no solo el final.
 
 
 # %%
@@ -315,7 +318,8 @@ def one_lstm(days):
     y = torch.tensor(scaled.truth - level).float()  # (n, 24)
     torch.manual_seed(0)
     net = DayAhead(x.shape[-1])
-    fit(net, x, y, nn.L1Loss(), 72, 1e-2, batch_size=16, decay=True)
+    recipe = {"epochs": 72, "batch_size": 16, "learning_rate": 1e-2}
+    fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
 
     def forecast(days):
         x, level = steps(scale.standardise(days))
@@ -419,6 +423,10 @@ for model in ("lstm", "blend"):
     weeks = (daily["linear"] - daily[model]).reshape(13, 7).mean(axis=1)
     gain[model] = weeks.mean(), 2 * weeks.std(ddof=1) / 13**0.5
 
+# %%
+for key in gain:
+    print(f"{names[key]:20} {gain[key][0]:.2f} ± {gain[key][1]:.2f}")
+
 # %% tags=["hide"]
 assert gain["lstm"][0] < gain["lstm"][1] and gain["blend"][0] > 1.1 * gain["blend"][1]
 dates = data.index[274 * 24 :: 24]
@@ -441,15 +449,16 @@ assert data.WorkDay["2014-11-04 12:00"] == 0
 #
 # Los promedios esconden los días malos. Mueve el control para recorrer la prueba.
 
-# %% alt="Demanda observada y pronósticos del modelo lineal y de la LSTM para un día de prueba, que se elige con un control. El 3 de noviembre ambos quedan muy por encima de la demanda observada."
+# %% alt="Demanda observada y pronósticos del modelo lineal, de la LSTM y de su combinación para un día de prueba, que se elige con un control. El 3 de noviembre los tres quedan muy por encima de la demanda observada."
 labels = list(data.index[274 * 24 :: 24].strftime("%Y-%m-%d"))
 
 
 def one_day(when):
     i = labels.index(when)
     lines = [Line("observada", test.truth[i], COLOURS["truth"])]
-    for key in ("linear", "lstm"):
-        lines.append(Line(names[key], final[key][i], COLOURS[key], key == "linear"))
+    for key in ("linear", "lstm", "blend"):
+        dashed = key != "blend"
+        lines.append(Line(names[key], final[key][i], COLOURS[key], dashed))
     caption = f"MAPE de la combinación: {daily['blend'][i]:.1f}%"
     return Frame(range(24), lines, caption=caption)
 
@@ -461,10 +470,10 @@ explore(one_day, slider, xlabel="hora", ylabel="demanda (GW)")
 # Los tres peores días de la combinación son el 3 de noviembre y el 24 y el 29 de
 # diciembre, todos por el mismo motivo. El primero es el lunes anterior al festivo de la
 # Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El indicador los
-# da por laborables, mucha gente opinó otra cosa y los dos modelos pronosticaron de más.
-# Nada en sus entradas distingue esos días, así que, antes que una red más grande,
-# habría que probar un calendario mejor o unas cuantas Navidades anteriores de las que
-# aprender.
+# da por laborables, pero todo apunta a que mucha gente se tomó el día libre, y los dos
+# modelos pronosticaron de más. Nada en sus entradas distingue esos días, así que, antes
+# que una red más grande, habría que probar un calendario mejor o unas cuantas Navidades
+# anteriores de las que aprender.
 #
 # ## Hora de saldar la deuda
 #

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # 7. ¿Con qué seguridad?
+# # 7. ¿Con qué margen?
 #
 # Le dices a la operadora de la red eléctrica que el pico de mañana será de 6 GW. Ella
 # tiene que decidir cuántos generadores deja en reserva, así que te pregunta lo
@@ -111,9 +111,10 @@ assert caught < 0.72
 # k = \lceil (n + 1)\, p \rceil
 # $$
 #
-# y traza la banda a ambos lados del pronóstico, con ese error como **margen**. En eso
-# consiste la **predicción conforme por partición** (*split conformal*). No supone
-# ninguna campana de Gauss ni necesita saber nada del modelo.
+# y toma como **margen** el tamaño del error que ocupa ese puesto: la banda se extiende
+# esa distancia a cada lado del pronóstico. En eso consiste la **predicción conforme por
+# partición** (*split conformal*). No supone ninguna campana de Gauss ni necesita saber
+# nada del modelo.
 
 
 # %%
@@ -127,13 +128,13 @@ hourly = margin(calibration, 0.8)  # (24,)
 
 # %% alt="Tamaño de cada error de calibración según la hora del día. Una línea horizontal marca el margen común. El margen por hora queda muy por debajo cerca de medianoche y por encima durante la tarde."
 looks = {
-    "pooled": {"label": "común", "ls": ":", "c": COLOURS["blend"]},
-    "hourly": {"label": "por hora", "ls": "--", "c": COLOURS["blend"]},
+    "pooled": {"label": "común", "ls": ":", "c": COLOURS["rnn"], "lw": 3},
+    "hourly": {"label": "por hora", "ls": "--", "c": COLOURS["gru"], "lw": 2},
     "adaptive": {"label": "adaptativa", "c": COLOURS["blend"], "lw": 2.5},
 }
 plt.plot(100 * np.abs(calibration).T, ".", c=COLOURS["naive"], ms=3)
-plt.axhline(100 * pooled, lw=2.5, **looks["pooled"])
-plt.plot(100 * hourly, lw=2.5, **looks["hourly"])
+plt.axhline(100 * pooled, **looks["pooled"])
+plt.plot(100 * hourly, **looks["hourly"])
 plt.xlabel("hora del día")
 plt.ylabel("tamaño del error (%)")
 plt.legend()
@@ -169,6 +170,11 @@ dealt = {
     "blend": np.mean([deal(calibration, rng) for _ in range(500)], axis=0),
     "naive": np.mean([deal(naive_errors, rng) for _ in range(500)], axis=0),
 }
+
+# %%
+print(f"{'':14} {'cobertura':>9} {'anchura':>8}")
+for key, label in {"blend": "combinación", "naive": "est. ingenua"}.items():
+    print(f"{label:14} {dealt[key][0]:9.1%} {dealt[key][1]:8.1%}")
 
 # %% tags=["hide"]
 assert all(abs(share - 0.8) < 0.015 for share, _ in dealt.values())
@@ -431,7 +437,7 @@ christmas = float(by_week[-2:].mean())
 # ```
 #
 # Si lo repites cada día, los días de calibración avanzan solos. Aquí no hay factor de
-# estiramiento, así que lleva la cuenta de los fallos.
+# estiramiento, así que tendrás que vigilar tú cuántas veces falla la banda.
 #
 # ## Resumen
 #

@@ -148,9 +148,10 @@ def trial(train, seed):
 
 
 # %% [markdown]
-# De cada banda medimos la cobertura, en todo el día y en sus últimas seis horas
-# (*final*); la anchura media, y la pérdida pinball. Como referencia usamos una **banda
-# plana**, que ignora la hora y da siempre los cuantiles de los días de entrenamiento.
+# De cada banda medimos la cobertura, en todo el día (*total*) y en sus últimas seis
+# horas (*18-24h*); la anchura media, y la pérdida pinball. Como referencia usamos una
+# **banda plana**, que ignora la hora y da siempre los cuantiles de los días de
+# entrenamiento.
 
 
 # %%
@@ -172,8 +173,8 @@ def flat_trial(seed):
 
 # %%
 def show(rows):
-    print("           cubre final ancho pinball")
-    layout = "{:10}{cover:6.0%}{late:6.0%}{width:6.1f}{pinball:8.3f}"
+    print("            cobertura\n          total 18-24h anchura pinball")
+    layout = "{:9}{cover:6.0%}{late:7.0%}{width:8.1f}{pinball:8.3f}"
     for label, row in rows.items():
         print(layout.format(label, **row))
 
@@ -263,9 +264,9 @@ for rival in ("brief", "flat"):
 #
 # Pero mira el resto de la primera columna. La red apenas entrenada cubre el
 # {{mean[brief][cover]:.0%}}, y la banda plana, que ni siquiera distingue el día de la
-# noche, el {{mean[flat][cover]:.0%}}. Cumplen la promesa a fuerza de vaguedad: la banda
-# plana mide {{mean[flat][width]:.1f}} unidades de ancho, y la nuestra,
-# {{mean[lstm][width]:.1f}}.
+# noche, el {{mean[flat][cover]:.0%}}. Cumplen la promesa a fuerza de vaguedad: la
+# anchura de la banda plana es de {{mean[flat][width]:.1f}} unidades, y la de la
+# nuestra, de {{mean[lstm][width]:.1f}}.
 
 # %% tags=["solution"] alt="Pérdida pinball frente a cobertura, con un punto por ensayo. Los cuatro tipos de banda cubren cerca del 80 %. La pérdida de la LSTM se acerca a la de los cuantiles verdaderos; la red entrenada brevemente y la banda plana son varias veces peores."
 looks = [("direct", "o"), ("direct", "x"), ("naive", "s"), ("truth", "+")]
