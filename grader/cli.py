@@ -1,5 +1,6 @@
 """The `grader` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import gc
 import io
 import math
 import signal
@@ -13,8 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from grader.defaults import TIMEOUT
-from grader.messages import Unusable, choose_language, languages, say
-from grader.report.text import printable
+from grader.messages import Unusable, choose_language, languages, printable, say
 
 
 def help_for(name: str) -> str:
@@ -167,3 +167,5 @@ def main() -> None:
         traceback.print_exc()
         typer.echo(say("checks.our_fault", detail=repr(error)).text(choose_language()), err=True)
         sys.exit(3)
+    finally:
+        gc.freeze()  # Python need not search pytest and NumPy for garbage on its way out.

@@ -18,10 +18,11 @@ from grader.submission import Submission
 from grader.worker import Workers
 
 PACKAGE = Path(__file__).parent
-# These would print, write files, or change the state of the process that called us.
+# These would print, write files, change the calling process, or only take time to load.
 UNWANTED_PLUGINS = (
     "terminal cacheprovider stepwise capture logging warnings faulthandler unraisableexception "
-    "threadexception assertion tmpdir legacypath doctest junitxml pastebin unittest"
+    "threadexception assertion tmpdir legacypath doctest junitxml pastebin unittest "
+    "debugging monkeypatch recwarn setuponly setupplan subtests"
 )
 PYTEST_OPTIONS = [
     *(f"-pno:{plugin}" for plugin in UNWANTED_PLUGINS.split()),

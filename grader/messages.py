@@ -3,6 +3,7 @@
 import locale
 import os
 import tomllib
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -44,6 +45,12 @@ class Unusable(Exception):
     def __init__(self, message: Message) -> None:
         super().__init__(message)
         self.message = message
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that could steer a terminal."""
+    unsafe = ("Cc", "Cf", "Cs")
+    return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in unsafe)
 
 
 def languages() -> list[str]:

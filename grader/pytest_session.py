@@ -9,8 +9,8 @@ from grader.checks.plugin import Grading, declared
 from grader.defaults import cores
 from grader.exercise import chosen, exercises
 from grader.intake import read_submission
-from grader.messages import Unusable, choose_language, say
-from grader.report.text import printable, score_line
+from grader.messages import Unusable, choose_language, printable, say
+from grader.report.text import score_line
 from grader.results import Report
 from grader.worker import Workers
 

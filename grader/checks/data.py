@@ -7,6 +7,7 @@ import numpy as np
 from rnnlab.series import NOISE, TOTAL_HOURS, TRAIN_HOURS, Scaler, calendar, signal
 
 TEST_HOURS = np.arange(TRAIN_HOURS, TOTAL_HOURS)
+CALENDAR = calendar(np.arange(TOTAL_HOURS + 1))  # computed once: windows overlap 48 times over
 
 
 def derive(seed: int, purpose: str) -> int:
@@ -22,7 +23,7 @@ def steps(values: np.ndarray, hours: np.ndarray, with_calendar: bool = True) -> 
     """Windows in the course's layout, from the values at `hours`: (windows, steps, 5 or 1)."""
     if not with_calendar:
         return values[..., None]
-    return np.concatenate([values[..., None], calendar(hours + 1)], axis=-1)
+    return np.concatenate([values[..., None], CALENDAR[hours + 1]], axis=-1)
 
 
 def hours_before(origins: np.ndarray, window: int) -> np.ndarray:

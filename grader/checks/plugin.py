@@ -16,7 +16,7 @@ from grader.exercise import Exercise
 from grader.messages import say
 from grader.results import CheckResult, ExerciseResult, Progress, Status
 from grader.submission import Program, Submission
-from grader.worker import Worker, Workers
+from grader.worker import Workers
 
 
 class Grading:
@@ -33,8 +33,6 @@ class Grading:
         self.root_seed, self.timeout = seed, timeout
         self.on_event = on_event or (lambda progress: None)
         self.trials = Trials(submission, workers, seed, timeout, jobs)
-        # Quick checks pass one worker along, for without `fork` each new one costs seconds.
-        self.worker: Worker | None = None
         self.planned: list[tuple[Exercise, Check]] = []
         self.results: dict[tuple[str, str], CheckResult] = {}
         self.found: dict[str, Any] = {}  # fields of the running check's result
@@ -51,7 +49,6 @@ class Grading:
         if self.not_run(exercise, check):
             pytest.skip()
         if check.trial:
-            self.release_worker()
             # The quick checks are over: set going every training that they did not block.
             for pair in self.planned:
                 if pair[1].trial and not self.not_run(*pair):
@@ -75,12 +72,6 @@ class Grading:
 
     def pytest_sessionfinish(self) -> None:
         self.trials.close()
-        self.release_worker()
-
-    def release_worker(self) -> None:
-        if self.worker:
-            self.worker.close()
-        self.worker = None
 
     @pytest.fixture
     def seed(self) -> int:
@@ -94,8 +85,8 @@ class Grading:
     def learner(self, request: pytest.FixtureRequest) -> Learner:
         exercise, check = declared(request.node)
         program = self.submission.answers[exercise.id].programs[check.of]
-        self.worker = self.worker or self.workers.start()
-        learner = Learner(check.of, program, self.worker, self.root_seed, self.timeout)
+        worker = self.trials.idle.pop(exercise.id, None) or self.workers.start()
+        learner = Learner(check.of, program, worker, self.root_seed, self.timeout)
         self.found["learner"] = learner
         learner.load(function=check.of in exercise.functions)
         return learner
@@ -123,7 +114,9 @@ class Grading:
         found: dict[str, Any] = {"fact": say("checks.passed"), "output": ""} | self.found
         learner = found.pop("learner", None)
         if learner and (error or learner.printed):
-            found["output"], self.worker = learner.finish(), None
+            found["output"] = learner.finish()
+        elif learner:
+            self.trials.idle[exercise.id] = learner.worker
         if error is None:
             return result_of(exercise, check, "passed", **found)
         if isinstance(error, Failed):

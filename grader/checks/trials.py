@@ -12,7 +12,7 @@ from grader.exercise import Exercise
 from grader.messages import Message, say
 from grader.results import Plot
 from grader.submission import Program, Submission
-from grader.worker import Workers
+from grader.worker import Worker, Workers
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Outcome:
 
 
 def train_once(
-    check: Check, program: Program, workers: Workers, seed: int, timeout: float
+    check: Check, program: Program, worker: Worker, seed: int, timeout: float
 ) -> Outcome:
-    """Run a check's trial in a fresh worker."""
+    """Run a check's trial, and end the worker."""
     assert check.trial
-    with workers.start() as worker:
+    with worker:
         learner = Learner(check.of, program, worker, seed, timeout)
         try:
             learner.load(function=True)
@@ -47,22 +47,30 @@ class Trials:
         self, submission: Submission, workers: Workers, seed: int, timeout: float, jobs: int
     ) -> None:
         self.submission, self.workers, self.seed, self.timeout = submission, workers, seed, timeout
+        # An exercise's quick checks pass one worker along, and on to its first training: a new one
+        # costs a twentieth of a training, or seconds where there is no `fork`.
+        self.idle: dict[str, Worker] = {}
         self.pool = ThreadPoolExecutor(jobs)
         self.started: dict[tuple[Any, int], Future[Outcome]] = {}
 
     def start(self, exercise: Exercise, check: Check, attempt: int = 0) -> Future[Outcome]:
         key = check.trial, attempt
         if key not in self.started:
-            self.started[key] = self.pool.submit(self._run, exercise, check, attempt)
+            worker = self.idle.pop(exercise.id, None)
+            self.started[key] = self.pool.submit(self._run, exercise, check, attempt, worker)
         return self.started[key]
 
-    def _run(self, exercise: Exercise, check: Check, attempt: int) -> Outcome:
+    def _run(
+        self, exercise: Exercise, check: Check, attempt: int, worker: Worker | None
+    ) -> Outcome:
         seed = derive(self.seed, f"{exercise.id}/attempt {attempt}")
         program = self.submission.answers[exercise.id].programs[check.of]
-        return train_once(check, program, self.workers, seed, self.timeout)
+        return train_once(check, program, worker or self.workers.start(), seed, self.timeout)
 
     def close(self) -> None:
         self.pool.shutdown(wait=False, cancel_futures=True)
+        for worker in self.idle.values():
+            worker.close()
 
 
 class Training:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from grader.classroom.students import Student
-from grader.report.text import printable
+from grader.messages import printable
 from grader.results import Report
 
 # A spreadsheet runs a cell that starts like this. In some regions it also splits cells at ";".

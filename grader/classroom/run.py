@@ -11,8 +11,7 @@ from grader.classroom.pools import open_pool
 from grader.classroom.roster import read_roster
 from grader.classroom.store import open_store
 from grader.exercise import chosen
-from grader.messages import Message, Unusable, say
-from grader.report.text import printable
+from grader.messages import Message, Unusable, printable, say
 
 
 def grade_class(

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from grader.messages import Message, say
-from grader.report.text import printable, score_line
+from grader.messages import Message, printable, say
+from grader.report.text import score_line
 from grader.results import CheckResult, Report
 
 

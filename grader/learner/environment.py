@@ -33,6 +33,12 @@ def prepare() -> None:
     vars(tqdm).update(tqdm_notebook=tqdm.tqdm, tnrange=tqdm.trange)
 
 
+def restore_defaults() -> None:
+    """Undo what the worker's last answer may have switched."""
+    torch.set_default_dtype(torch.float32)
+    torch.set_grad_enabled(True)
+
+
 def seed_everything(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
     np.random.seed(seed)

@@ -29,6 +29,7 @@ class Session:
 
     def load(self, name: str, program: dict[str, Any], seed: int) -> dict[str, Any]:
         self.model, self.log, self.load_errors = None, None, []
+        environment.restore_defaults()
         environment.seed_everything(seed)
         self.answer = define(name, program, self.load_errors)
         return {"value": values.describe(self.answer), "callable": callable(self.answer)}

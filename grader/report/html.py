@@ -2,9 +2,9 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grader.messages import say
+from grader.messages import printable, say
 from grader.report.chart import chart
-from grader.report.text import next_step, printable, score_line
+from grader.report.text import next_step, score_line
 from grader.results import Report
 
 templates = Environment(

@@ -1,7 +1,6 @@
 """The report in a terminal."""
 
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,17 +8,11 @@ from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
 
-from grader.messages import Message, say
+from grader.messages import Message, printable, say
 from grader.results import CheckResult, ExerciseResult, Progress, Report
 
 STYLES = {"passed": "green", "failed": "red", "error": "magenta"}
 OUTPUT_LINES = 6
-
-
-def printable(text: str) -> str:
-    """`text` without the control characters that could steer a terminal."""
-    unsafe = ("Cc", "Cf", "Cs")
-    return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in unsafe)
 
 
 def tell(message: Message, language: str) -> None:

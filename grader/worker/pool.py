@@ -42,11 +42,16 @@ class Workers:
         service: str = "grader.learner.serve",
         import_from: Iterable[Path] = (),
     ) -> None:
-        if confinement == "required" and (obstacle := _obstacle()):
-            raise Unusable(say("worker.no_confinement", obstacle=obstacle))
-        self.confined = confinement != "off" and confinement_available()
         self._setup = setup = Setup(service, [*import_from], [*hidden], limits or Limits(), user)
+        # PyTorch starts to load while we find out whether the sandbox works. It usually does.
+        self.confined = confinement != "off" and _can_fork() and sandbox.installed()
         self._source = Forking(setup, self.confined) if _can_fork() else Spawning(setup)
+        if confinement == "required" and (obstacle := _obstacle()):
+            self._source.close()
+            raise Unusable(say("worker.no_confinement", obstacle=obstacle))
+        if self.confined and not confinement_available():
+            self._source.close()
+            self.confined, self._source = False, Forking(setup, confined=False)
         self._lock = threading.Lock()
         self._alive: WeakSet[Worker] = WeakSet()
         self._closed = False

@@ -27,7 +27,9 @@ def measure(exercise_id, style, seed):
     checks, outcomes = calibrated(exercises()[exercise_id]), {}
     for check in checks:
         if check.trial not in outcomes:
-            outcomes[check.trial] = train_once(check, programs[check.of], workers(), seed, TIMEOUT)
+            outcomes[check.trial] = train_once(
+                check, programs[check.of], workers().start(), seed, TIMEOUT
+            )
     return {check.id: outcomes[check.trial].metrics for check in checks}
 
 

@@ -15,7 +15,7 @@ from grader.grading import grade
 from grader.intake import read_files, read_submission
 from grader.results import Report
 from tests.calibration.study import STYLES
-from tests.grader.answers import BLOCKS, QUANTILES, edited, extended, grade_names
+from tests.grader.answers import BLOCKS, QUANTILES, edited, extended, grade_names, only
 
 FLIPPED = QUANTILES.replace("target[..., None] - pred", "pred - target[..., None]")
 
@@ -83,7 +83,9 @@ def test_a_near_miss_is_retrained_twice_and_the_median_decides(
 ):
     attempts = []
 
-    def scripted(trials, exercise, check, attempt):
+    def scripted(trials, exercise, check, attempt, worker):
+        if worker:
+            worker.close()
         attempts.append(attempt)
         loss = quantiles.PINBALL.high * misses[attempt]
         return Outcome({"pinball": loss, "floor": 1.0, "coverage": 0.8, "crossed": 0.0})
@@ -197,3 +199,12 @@ def test_a_training_may_copy_and_save_its_model(workers):
     assert source != QUANTILES
     check = grade_names(workers, source, "quantiles")["pinball"]
     assert (check.status, check.output) == ("passed", ""), check.message("en")
+
+
+def test_what_one_answer_switches_does_not_reach_the_next(workers):
+    switch = "torch.set_default_dtype(torch.float64); torch.set_grad_enabled(False)"
+    source = QUANTILES.replace("low, high, target):", f"low, high, target):\n    {switch}")
+    other = only("make_sign_batch")
+    other = other.replace("length):", "length):\n    torch.maximum = None")
+    report = grade(read_files({"a.py": other.encode(), "b.py": source.encode()}), workers)
+    assert [exercise.score for exercise in report.exercises[:4]] == [0, 5, 0, 25]

@@ -323,4 +323,4 @@ def test_a_stub_below_the_solution_is_pointed_out():
 def test_the_note_gives_cells_as_ranges():
     prose = {"cell_type": "markdown", "source": "text"}
     (note,) = read_cells("f()", ANSWER, "f()", prose, "f()", "import os", "f(").notes
-    assert "cells 1, 3–5, 7 " in note.text("en")
+    assert "cells 1, 3–5, 7, was" in note.text("en")
