@@ -8,10 +8,11 @@ from typing import Any
 
 import jupytext
 from mkdocs.exceptions import BuildError
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 
 from grader.messages import DEFAULT_LANGUAGE as ORIGINAL
 from grader.messages import entry
+from sitegen.cache import digest, remember
 
 CATALOGUE = "site.toml"
 SOURCES = {"docs": "*.md", "lessons": "*.py", "solutions": "*.py"}
@@ -59,7 +60,9 @@ class Source:
 
     @cached_property
     def notebook(self) -> NotebookNode:
-        return jupytext.reads(self.read(), fmt="py:percent")
+        text = self.read()
+        path = Course(self.root).cache / "parsed" / f"{digest(text, jupytext.__version__)}.gz"
+        return from_dict(remember(path, lambda: jupytext.reads(text, fmt="py:percent")))
 
 
 @dataclass(frozen=True)

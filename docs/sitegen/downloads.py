@@ -61,7 +61,7 @@ def download(
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.kernelspec = KERNEL
     notebook.nbformat_minor = 5
-    return nbformat.writes(notebook)
+    return json.dumps(notebook, ensure_ascii=False, sort_keys=True)
 
 
 def install_cell(notebook: NotebookNode, package: str, words: dict[str, Any]) -> NotebookNode:

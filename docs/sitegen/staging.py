@@ -1,13 +1,18 @@
 """From sources to pages: check the translations, run the notebooks, fill each edition."""
 
 import logging
+import sys
+from pathlib import Path
+
+import jupytext
 
 from sitegen import cells, exercises
+from sitegen.cache import digest, file_digests, remember
 from sitegen.course import ORIGINAL, Course, Fault, Source
 from sitegen.execution import Job, execute
 from sitegen.hosting import Hosting
 from sitegen.pages import Edition
-from sitegen.translations import require_python, require_same_code, staleness
+from sitegen.translations import record, require_python, require_same_code, staleness
 
 log = logging.getLogger("mkdocs.sitegen")
 
@@ -17,7 +22,10 @@ def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) ->
     originals = [source for source in course.sources() if not only or source.stem in only]
     if unknown := set(only) - {source.stem for source in originals}:
         raise Fault(", ".join(sorted(unknown)), "is not the name of a page, lesson or exercise.")
-    versions = {source: checked_versions(course, source, bool(only)) for source in originals}
+    rules = digest(
+        file_digests(Path(__file__).parent, "**/*.py"), sys.version, jupytext.__version__
+    )
+    versions = {source: checked_versions(course, source, bool(only), rules) for source in originals}
     if not only:
         require_no_orphans(course)
     documents, lessons, tasks = (
@@ -51,18 +59,25 @@ def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) ->
     return editions
 
 
-def checked_versions(course: Course, original: Source, is_draft: bool) -> list[Source]:
-    """The source in every language. A draft may be ahead of its translations."""
-    require_python(original)
-    versions = [original]
-    for translation in map(original.translated, course.languages[1:]):
-        if is_draft and not translation.path.exists():
-            continue
-        require_same_code(original, translation)
-        if warning := staleness(original, translation):
-            log.log(logging.INFO if is_draft else logging.WARNING, warning)
-        versions.append(translation)
-    return versions
+def checked_versions(course: Course, original: Source, is_draft: bool, rules: str) -> list[Source]:
+    """The source in every language. A draft may be ahead of its translations.
+
+    A verdict is kept while the files and the `rules` that reached it are unchanged.
+    """
+    translations = [original.translated(language) for language in course.languages[1:]]
+    translations = [each for each in translations if each.path.exists() or not is_draft]
+
+    def warnings() -> list[str | None]:
+        require_python(original)
+        for translation in translations:
+            require_same_code(original, translation)
+        return [staleness(original, translation) for translation in translations]
+
+    state = [[str(t), t.path.exists() and t.read(), record(t)] for t in translations]
+    key = digest(original.read(), state, rules)
+    for warning in filter(None, remember(course.cache / "checked" / f"{key}.gz", warnings)):
+        log.log(logging.INFO if is_draft else logging.WARNING, warning)
+    return [original, *translations]
 
 
 def require_no_orphans(course: Course) -> None:

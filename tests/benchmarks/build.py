@@ -91,17 +91,21 @@ class Bench:
     def pages(self):
         return len(list((self.ours / "built").rglob("index.html")))
 
-    def add_lessons(self, count):
-        lessons = [s for s in self.notebooks() if s.folder == "lessons" and s.language == ORIGINAL]
-        for number, lesson in enumerate(islice(cycle(lessons), count)):
-            name = f"copy-{number}"
+    def multiply(self, times):
+        """Copy every page. An exercise needs checks of its own, so lessons stand in for those."""
+        originals = [s for s in self.course.sources() if not self.names or s.stem in self.names]
+        lessons = cycle(source for source in originals if source.folder == "lessons")
+        pages = [source for source in originals if source.folder != "solutions"]
+        pages += islice(lessons, 2 * (len(originals) - len(pages)))
+        for number, page in enumerate(pages * (times - 1)):
+            name = f"copy-{number}{page.path.suffix}"
             for language in self.course.languages:
-                copy = Source(self.ours, "lessons", language, f"{name}.py")
-                shutil.copy(lesson.translated(language).path, copy.path)
-                if language != lesson.language:
+                copy = Source(self.ours, page.folder, language, name)
+                shutil.copy(page.translated(language).path, copy.path)
+                if language != ORIGINAL:
                     mark_current(copy)
             if self.names:
-                self.names.append(name)
+                self.names.append(copy.stem)
 
 
 def row(*cells):
@@ -129,9 +133,10 @@ def main(bench, all_languages):
     row("Code edit to lesson 2", f"{ours:.1f} s", "", f"executed: {', '.join(executed)}")
 
     small, pages = bench.build()[0], bench.pages()
-    bench.add_lessons(9 * pages // len(bench.course.languages))
+    bench.multiply(10)
+    bench.build()
     large, executed = bench.build()
-    assert not executed  # A copy has the code of its original, and so shares its run.
+    assert not executed
     case = f"Nothing changed, {bench.pages()} pages"
     row(case, f"{large:.1f} s", f"{pages} pages, {small:.1f} s", f"{large / small:.1f}x the time")
 
