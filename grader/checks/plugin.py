@@ -97,12 +97,12 @@ class Grading:
 
     def not_run(self, exercise: Exercise, check: Check) -> CheckResult | None:
         """The result of a check that has no answer to try, or that another check blocks."""
-        answer = self.submission.answers.get(exercise.id)
-        if not answer or check.of not in answer.programs:
-            return result_of(exercise, check, "not_attempted", say("checks.absent", name=check.of))
+        if absent := not_attempted(self.submission, exercise, check):
+            return absent
+        program = self.submission.answers[exercise.id].programs[check.of]
         for needed in map(checks_of(exercise).__getitem__, check.needs):
             earlier = self.results.get((exercise.id, needed.id))
-            relies = needed.of == check.of or uses(answer.programs[check.of], needed.of)
+            relies = needed.of == check.of or uses(program, needed.of)
             if earlier and earlier.status != "passed" and relies:
                 status: Status = "error" if earlier.status == "error" else "blocked"
                 return result_of(exercise, check, status, say("checks.blocked", by=earlier.title))
@@ -149,6 +149,14 @@ def result_of(
     exercise: Exercise, check: Check, status: Status, fact: Any, **details: Any
 ) -> CheckResult:
     return CheckResult(check.id, check.title(exercise), status, check.points, fact, **details)
+
+
+def not_attempted(submission: Submission, exercise: Exercise, check: Check) -> CheckResult | None:
+    """The result of a check that has no answer to try."""
+    answer = submission.answers.get(exercise.id)
+    if answer and check.of in answer.programs:
+        return None
+    return result_of(exercise, check, "not_attempted", say("checks.absent", name=check.of))
 
 
 def uses(program: Program, name: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.declare import checks_of
-from grader.checks.plugin import result_of
+from grader.checks.plugin import not_attempted, result_of
 from grader.exercise import chosen
 from grader.gradescope.package import SETTINGS
 from grader.gradescope.results import results, without_score
@@ -106,9 +106,8 @@ def unfinished(submission: Submission, exercise_ids: list[str]) -> Report:
     for exercise in chosen(exercise_ids):
         answer = submission.answers.get(exercise.id)
         checks = [
-            result_of(exercise, check, "failed", say("gradescope.out_of_time"))
-            if answer and check.of in answer.programs
-            else result_of(exercise, check, "not_attempted", say("checks.absent", name=check.of))
+            not_attempted(submission, exercise, check)
+            or result_of(exercise, check, "failed", say("gradescope.out_of_time"))
             for check in checks_of(exercise).values()
         ]
         exercises.append(ExerciseResult(exercise.id, checks, list(answer.notes) if answer else []))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from grader.results import Plot
+from rnnlab.series import DAY
 
 LEFT, RIGHT, TOP, BOTTOM = 34, 416, 8, 150
-HOURS_A_DAY = 24
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,5 @@ def chart(plot: Plot) -> Chart:
         forecast=" ".join(points(plot.forecast)),
         band=" ".join(points(plot.low) + points(plot.high)[::-1]),
         levels=[(down(v), f"{v:.0f}") for v in (lowest, (lowest + highest) / 2, highest)],
-        days=[(across((day + 0.5) * HOURS_A_DAY), day + 1) for day in range(hours // HOURS_A_DAY)],
+        days=[(across((day + 0.5) * DAY), day + 1) for day in range(hours // DAY)],
     )
