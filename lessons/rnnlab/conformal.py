@@ -23,16 +23,18 @@ def margin(errors: np.ndarray, level: float) -> np.ndarray:
 
 
 def adaptive_margins(
-    calibration: np.ndarray, errors: np.ndarray, level: float, rate: float = 0.2
+    calibration: np.ndarray, errors: np.ndarray, level: float, rate: float = 0.2, memory: int = 0
 ) -> np.ndarray:
     """A margin for each of `errors`, (days, 24), that uses only the days before it.
 
     The calibration days slide forward, and the band stretches after a day with too many misses.
+    If there are fewer than `memory` of them, they grow to that number first.
     """
+    memory = max(memory, len(calibration))
     recent, stretch, margins = calibration, 1.0, []
     for day in errors:
         margins.append(stretch * margin(recent, level))
         hits = np.mean(np.abs(day) <= margins[-1])
         stretch *= np.exp(rate * (level - hits))
-        recent = np.vstack([recent[1:], day])
+        recent = np.vstack([recent, day])[-memory:]
     return np.array(margins)

@@ -57,7 +57,9 @@ class History:
         rows = np.append(usable, len(dates) - 1)
         clock = (np.arange(values.size) + start.weekday() * DAY) % WEEK
         columns = np.array([filled(table) for table in inputs]).reshape(-1, values.size)
-        days = Midnights.cut(filled(values), columns.T, clock, rows)
+        self.values, self.known, self.clock = filled(values), columns.T, clock
+        self.rows, self.unseen = rows, unseen
+        days = Midnights.cut(self.values, self.known, clock, rows)
         self.dates, self.days = dates[rows], _issued_early(days, unseen)
 
     def _known_tables(

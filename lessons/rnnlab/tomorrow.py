@@ -1,16 +1,19 @@
 """Lesson 6 in one call: tomorrow's forecast of your own series, and a backtest to judge it by."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from rnnlab.blend import LEVEL as LEVEL
+from rnnlab.blend import margins, weigh
 from rnnlab.dayahead import LstmEnsemble
 from rnnlab.history import History
 from rnnlab.metrics import mae, mape, rmse
 from rnnlab.midnights import Midnights
-from rnnlab.readings import on_real_hours
+from rnnlab.readings import day_table, on_real_hours
 from rnnlab.remarks import Refusal, Remark, catalogue
 from rnnlab.ridge import HourlyRidge
 
@@ -22,10 +25,22 @@ class Tomorrow:
     """What `forecast_tomorrow` found. Print it for a summary."""
 
     forecast: pd.Series  # the blend, for each hour of tomorrow
-    backtest: pd.DataFrame  # by hour: "actual", and a column for each method
+    low: pd.Series  # the edges of its 80% band
+    high: pd.Series
+    weights: pd.Series  # by method: its share of tomorrow's blend
+    backtest: pd.DataFrame  # by hour: "actual", a column for each method, and "blend"
+    bands: pd.DataFrame  # by hour: "low" and "high", on the backtest's days that had a band
+    coverage: float | None  # the share of those hours that fell inside it, if there are any
     scores: pd.DataFrame  # by method: MAE, RMSE and, if no actual value is 0 or less, MAPE
+    history: pd.Series  # the readings that were used, one an hour
     notes: list[Remark]
     language: str
+
+    @property
+    def daily_errors(self) -> pd.DataFrame:
+        """Each method's MAE on each day of the backtest."""
+        errors = self.backtest.drop(columns="actual").sub(self.backtest["actual"], axis=0).abs()
+        return errors.groupby(errors.index.tz_localize(None).normalize()).mean()
 
     def summary(self, language: str) -> str:
         first, last = self.backtest.index[[0, -1]]
@@ -50,12 +65,14 @@ def forecast_tomorrow(
     *,
     keep_extremes: bool = False,
     language: str = "en",
+    progress: Callable[[int, int], None] | None = None,
 ) -> Tomorrow:
     """Forecast each hour of the day after the last reading of `series`, in its own units and zone.
 
     `known` holds hourly inputs that are known in advance, such as a temperature forecast. It must
     reach to the end of tomorrow. Data that cannot be used raises a ValueError that says why.
     Codes such as -9999 and lone wild spikes count as gaps, unless `keep_extremes` is set.
+    `progress` is called with the steps done so far and their total.
     """
     catalogue(language)  # refuse an unknown language before any training
     try:
@@ -63,16 +80,37 @@ def forecast_tomorrow(
     except Refusal as refusal:
         raise ValueError(refusal.text(language)) from None
 
-    backtest = _backtest(history)
-    scores = _scores(backtest)
-    notes = list(history.notes)
-    best = scores["MAE"].idxmin()
-    if scores["MAE"][best] < 0.95 * scores["MAE"]["blend"]:
-        notes.append(Remark("beaten", method=Remark(best)))
+    methods = _walk_forward(history, progress or (lambda done, total: None))
+    forecasts = np.stack(list(methods.values()))
+    dates = history.dates[-forecasts.shape[1] :]
+    truth = day_table(history.readings, pd.date_range(dates[0], dates[-1]))[(dates - dates[0]).days]
+    delay = int(history.unseen > 0)  # an unfinished day's errors are not all in by its end
+    weights = weigh(forecasts, truth, delay)
+    blend = np.einsum("md,mdh->dh", weights, forecasts)
+    reach = margins(blend, truth, delay)
+    floor = 0 if history.readings.min() >= 0 else -np.inf
+    tables = methods | {"blend": blend, "low": np.maximum(blend - reach, floor)}
+    tables["high"] = blend + reach
 
-    blend = _forecasts(history.days[:-1], history.days[-1:])["blend"]
-    forecast = on_real_hours(blend, history.dates[-1:], history.zone).rename(series.name)
-    return Tomorrow(forecast, backtest, scores, notes, language)
+    hours = pd.DataFrame({k: on_real_hours(tables[k], dates, history.zone) for k in tables})
+    tomorrow = hours[hours.index.tz_localize(None) >= dates[-1]]
+    hours.insert(0, "actual", history.readings)
+    past = hours.dropna(subset="actual")  # an hour that was filled in is never scored
+    backtest, banded = past.drop(columns=["low", "high"]), past.dropna()
+    inside = banded["actual"].between(banded["low"], banded["high"])
+    return Tomorrow(
+        forecast=tomorrow["blend"].rename(series.name),
+        low=tomorrow["low"],
+        high=tomorrow["high"],
+        weights=pd.Series(weights[:, -1], list(methods)),
+        backtest=backtest,
+        bands=banded[["low", "high"]],
+        coverage=float(inside.mean()) if len(inside) else None,
+        scores=_scores(backtest),
+        history=history.readings,
+        notes=list(history.notes),
+        language=language,
+    )
 
 
 def _three_figures(value: float) -> str:
@@ -85,19 +123,18 @@ def _forecasts(train: Midnights, days: Midnights) -> dict[str, np.ndarray]:
     if min(train.truth.min(), train.past.min()) >= 0:
         linear, lstm = np.maximum(linear, 0), np.maximum(lstm, 0)
     baselines = {"yesterday": days.today, "last_week": days.last_week}
-    return baselines | {"linear": linear, "lstm": lstm, "blend": (linear + lstm) / 2}
+    return baselines | {"linear": linear, "lstm": lstm}
 
 
-def _backtest(history: History) -> pd.DataFrame:
-    """Forecast the latest days with models that were trained on the days before them."""
-    held_out = slice(-1 - min(BACKTEST_DAYS, len(history.days) // 4), -1)
-    forecasts = _forecasts(history.days[: held_out.start], history.days[held_out])
-    dates = history.dates[held_out]
-    backtest = pd.DataFrame(
-        {method: on_real_hours(table, dates, history.zone) for method, table in forecasts.items()}
-    )
-    backtest.insert(0, "actual", history.readings)
-    return backtest.dropna()  # an hour that was filled in is never scored
+def _walk_forward(history: History, progress: Callable[[int, int], None]) -> dict[str, np.ndarray]:
+    """Forecast the latest days, and tomorrow, with models trained on the days before them."""
+    days, first = history.days, -1 - min(BACKTEST_DAYS, len(history.days) // 4)
+    progress(0, 2)
+    backtest = _forecasts(days[:first], days[first:-1])
+    progress(1, 2)
+    tomorrow = _forecasts(days[:-1], days[-1:])
+    progress(2, 2)
+    return {method: np.vstack([backtest[method], tomorrow[method]]) for method in backtest}
 
 
 def _scores(backtest: pd.DataFrame) -> pd.DataFrame:

@@ -59,8 +59,8 @@ def test_a_fully_trained_forecast_follows_tomorrows_known_input_in_real_units(br
     assert result.forecast.index.equals(heat.index[-24:])
     assert np.mean(abs(result.forecast / expected - 1)) < 0.03
     assert result.scores.MAE["blend"] < result.scores.MAE[["yesterday", "last_week"]].min() / 2
-    # Nothing needed repair, and this series is linear by construction.
-    assert [note.key for note in result.notes] == ["beaten"]
+    assert result.notes == []
+    assert (result.low < result.forecast).all() and (result.forecast < result.high).all()
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_the_backtest_scores_true_baselines_and_never_sees_its_own_future():
     hours = first.backtest.index
     assert np.allclose(first.backtest.yesterday, series.shift(24)[hours])
     assert first.scores.MAE["last_week"] == pytest.approx(series.diff(168)[hours].abs().mean())
-    assert second.forecast.mean() > first.forecast.mean() + 5
+    assert (second.forecast > first.forecast).mean() > 0.5  # tomorrow does read that day
 
 
 def test_an_unfinished_day_gives_the_next_and_a_backtest_with_the_same_handicap():
@@ -232,10 +232,11 @@ def test_zeros_and_negative_values_are_forecast_without_a_mape(change, signed):
     assert (result.forecast.min() < 0) == signed
 
 
-def test_a_baseline_that_wins_is_pointed_out():
+def test_a_baseline_that_wins_becomes_the_forecast():
     times = town().index
     result = forecast_tomorrow(pd.Series(pattern(times), times))
-    assert "'week before' had a clearly" in " ".join(str(result).split())
+    assert result.weights.idxmax() == "last_week"
+    assert np.allclose(result.forecast, pattern(result.forecast.index), rtol=1e-3)
 
 
 def test_only_the_last_three_years_of_a_long_history_count():
