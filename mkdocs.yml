@@ -6,7 +6,7 @@ edit_uri: ""
 docs_dir: docs/en
 exclude_docs: site.toml
 strict: true
-hooks: [docs/sitegen/hooks.py]
+hooks: [docs/sitegen/mkdocs/hooks.py]
 watch: [docs, lessons, solutions, grader]
 
 extra:
@@ -27,7 +27,7 @@ validation:
 
 theme:
   name: material
-  custom_dir: docs/sitegen/theme
+  custom_dir: docs/sitegen/mkdocs/theme
   font: false
   favicon: assets/logo.svg
   icon:

@@ -1,1 +1,4 @@
-"""MkDocs hooks: run the notebooks, cache them, turn them into pages."""
+"""Builds the site. `staging` takes the sources through `translation`, `execution` and `pages`.
+
+`mkdocs` hands the pages to MkDocs, and is the only part that knows it or its theme.
+"""

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from mkdocs.exceptions import MkDocsException
 
 from sitegen.course import ORIGINAL, Course, Fault, Source
 
@@ -20,19 +19,16 @@ def build(
     out: Annotated[Path | None, typer.Option(help="By default site, or site.draft.")] = None,
 ) -> None:
     """Build the site, or a draft of some pages. The last good one stays until this one is whole."""
-    from mkdocs.commands import build as mkdocs
-    from mkdocs.config import load_config
+    from sitegen.mkdocs import building
 
     logging.basicConfig(level=logging.WARNING, format="%(levelname)-7s -  %(message)s")
-    logging.getLogger("mkdocs.sitegen").setLevel(logging.INFO)
+    logging.getLogger("sitegen").setLevel(logging.INFO)
     if out and any(out.glob("*")) and not (out / "assets" / "site.css").exists():
         raise Fault(out, "holds something other than a built site, and would be replaced.")
     out = (out or Path("site.draft" if names else "site")).resolve()
     new, old = (out.with_name(f"{out.name}.sitegen-{age}") for age in ("new", "old"))
-    config = load_config("mkdocs.yml", site_dir=str(new))
-    config.extra["only"] = [name.stem for name in names or []]
     try:
-        mkdocs.build(config)
+        building.build(new, only=[name.stem for name in names or []])
         if out.exists():
             shutil.rmtree(old, ignore_errors=True)
             out.rename(old)
@@ -48,7 +44,7 @@ def build(
 @app.command()
 def sync(paths: Paths = None) -> None:
     """Carry English code over to the translations, and start those that are missing."""
-    from sitegen.sync import sync
+    from sitegen.translation.sync import sync
 
     for translation in translations_of(paths):
         for prose in sync(translation.translated(ORIGINAL), translation):
@@ -58,7 +54,7 @@ def sync(paths: Paths = None) -> None:
 @app.command()
 def mark(paths: Annotated[list[Path], typer.Argument(help="Translated files or folders.")]) -> None:
     """Record that translations say what the English now says."""
-    from sitegen.translations import mark_current, record_path
+    from sitegen.translation.checks import mark_current, record_path
 
     for translation in translations_of(paths):
         mark_current(translation)
@@ -88,5 +84,5 @@ def translations_of(paths: list[Path] | None) -> list[Source]:
 if __name__ == "__main__":
     try:
         app(prog_name="python -m sitegen")
-    except MkDocsException as error:
+    except Fault as error:
         raise SystemExit(f"ERROR   -  {error}") from None

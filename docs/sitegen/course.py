@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import jupytext
-from mkdocs.exceptions import BuildError
 from nbformat import NotebookNode, from_dict
 
 from grader.messages import DEFAULT_LANGUAGE as ORIGINAL
@@ -18,7 +17,7 @@ CATALOGUE = "site.toml"
 SOURCES = {"docs": "*.md", "lessons": "*.py", "solutions": "*.py"}
 
 
-class Fault(BuildError):
+class Fault(Exception):
     """Something wrong in a source file. It stops the build."""
 
     def __init__(self, where: object, problem: str) -> None:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import jupytext
 
-from sitegen import cells, exercises
 from sitegen.cache import digest, file_digests, remember
 from sitegen.course import ORIGINAL, Course, Fault, Source
-from sitegen.execution import Job, execute
-from sitegen.hosting import Hosting
-from sitegen.pages import Edition
-from sitegen.translations import record, require_python, require_same_code, staleness
+from sitegen.execution.runner import Job, execute
+from sitegen.pages import exercises
+from sitegen.pages.edition import Edition
+from sitegen.pages.hosting import Hosting
+from sitegen.translation.checks import record, require_python, require_same_code, staleness
 
-log = logging.getLogger("mkdocs.sitegen")
+log = logging.getLogger("sitegen")
 
 
 def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) -> dict[str, Edition]:
@@ -52,10 +52,6 @@ def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) ->
         editions[source.language].add_exercise(source)
     for source in (version for document in documents for version in versions[document]):
         editions[source.language].add_document(source)
-    pages = [page for edition in editions.values() for page in edition.pages.values()]
-    rendered = cells.render([cell for page in pages for cell in page.code], course.cache)
-    for page in pages:
-        page.take_cells(rendered)
     return editions
 
 

@@ -20,7 +20,7 @@ import jupytext
 from grader.defaults import cores
 from grader.starters import worked_solution
 from sitegen.course import ORIGINAL, Course, Source
-from sitegen.translations import mark_current
+from sitegen.translation.checks import mark_current
 
 ROOT = Path(__file__).parents[2]
 EDITED = "02-forecasting"

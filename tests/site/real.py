@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from sitegen.course import Course, prefix
-from sitegen.links import folder_of
+from sitegen.pages.links import folder_of
 from tests.site.tiny import ROOT
 
 COURSE = Course(ROOT)

@@ -132,7 +132,7 @@ assert "scores" not in globals()
 
 
 def test_notebooks_also_run_where_there_is_no_fork(tiny, monkeypatch):
-    monkeypatch.setattr("sitegen.kernel.process.CAN_FORK", False)
+    monkeypatch.setattr("sitegen.execution.kernel.process.CAN_FORK", False)
     tiny.write_lesson("02-second", SECOND.replace("7", "8"))
     assert tiny.build("02-second") == ["02-second"]
     assert "48" in tiny.text("es/lessons/02-second")

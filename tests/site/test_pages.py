@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mkdocs.exceptions import MkDocsException
 
-from sitegen.fields import fill
+from sitegen.course import Fault
+from sitegen.pages.fields import fill
 from tests.site.tiny import SECOND
 
 SPANISH_MARKS = {"decimal_mark": ",", "thousands_mark": " ", "percent_sign": " %"}
@@ -123,7 +123,7 @@ def test_a_fault_names_its_file_and_leaves_the_last_site(tiny, caplog, fault):
     before = tiny.snapshot()
     for language in ("en", "es"):
         tiny.edit(f"lessons/{language}/02-second.py", "6 * 7\n", f"6 * 7\n\n{cell}\n")
-    with pytest.raises(MkDocsException) as error:
+    with pytest.raises(Fault) as error:
         tiny.command("mark", "lessons/es")
         tiny.build()
     said = caplog.text + str(error.value)
@@ -132,19 +132,13 @@ def test_a_fault_names_its_file_and_leaves_the_last_site(tiny, caplog, fault):
     assert [path.name for path in tiny.root.glob("site*")] == ["site"]
 
 
-def test_a_translated_cell_may_not_train(tiny):
-    cells = '\n# %%\nimport torch\n\n# %%\nprint("hour", torch.rand(1))\n'
-    tiny.write_lesson("02-second", SECOND + cells)
-    assert "draws random numbers" in tiny.complaint()
-
-
 def test_a_broken_link_in_a_translation_alone_fails_the_build(tiny):
     tiny.edit("lessons/es/01-first.py", "02-second.md", "02-segunda.md")
     assert "lessons/es/01-first.py: contains a link '02-segunda.md'" in tiny.complaint()
 
 
 def test_a_build_does_not_replace_a_folder_that_is_not_a_site(tiny):
-    with pytest.raises(MkDocsException, match="something other than a built site"):
+    with pytest.raises(Fault, match="something other than a built site"):
         tiny.command("build", "--out", "lessons")
     assert (tiny.root / "lessons/en/01-first.py").exists()
 

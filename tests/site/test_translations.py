@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitegen.course import Course
-from sitegen.sync import merge_code
+from sitegen.translation.sync import merge_code
 from tests.site.tiny import FIRST, ROOT, Tiny, in_spanish
 
 ENGLISH, SPANISH = "lessons/en/01-first.py", "lessons/es/01-first.py"

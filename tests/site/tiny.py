@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-from mkdocs.exceptions import MkDocsException
 
 from sitegen import __main__ as commands
+from sitegen.course import Fault
 
 ROOT = Path(__file__).parents[2]
 
@@ -141,7 +141,7 @@ class Tiny:
 
     def complaint(self):
         """What a build that must fail says."""
-        with pytest.raises(MkDocsException):
+        with pytest.raises(Fault):
             self.build()
         return "\n".join(line for line in self.log if not line.startswith("Executing"))
 

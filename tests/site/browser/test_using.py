@@ -19,7 +19,7 @@ def follow(page, link):
 @pytest.mark.parametrize("home", ["", "es/"])
 def test_the_home_page_s_first_screen_leads_to_lesson_1(visit, site, home):
     page = visit(home)
-    start = page.locator(".md-button--primary")
+    start = page.locator(".button.primary")
     expect(start).to_be_in_viewport(ratio=1)
     follow(page, start)
     assert page.url == f"{site.url}{home}lessons/01-carrying-state/"

@@ -1,4 +1,4 @@
-"""One language's pages, as Markdown for MkDocs and the files that go with it."""
+"""One language's pages, as Markdown and the files that go with it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,17 +8,17 @@ from itertools import count
 
 from nbformat import NotebookNode
 
-from sitegen import exercises
-from sitegen.cells import FIGURE_SLOT
 from sitegen.course import Course, Fault, Source, code_cells, prefix
-from sitegen.downloads import download
-from sitegen.execution import Run
-from sitegen.figures import figure
-from sitegen.hosting import Hosting
-from sitegen.links import folder_of, relative, relink
-from sitegen.maths import set_apart
-from sitegen.outputs import finished
+from sitegen.execution.runner import Run
+from sitegen.pages import exercises
+from sitegen.pages.downloads import download
+from sitegen.pages.figures import figure
+from sitegen.pages.hosting import Hosting
+from sitegen.pages.links import folder_of, relative, relink
+from sitegen.pages.maths import set_apart
+from sitegen.pages.outputs import finished
 
+FIGURE_SLOT = "<figure></figure>"
 CELL_SLOT = '<div data-cell="{}"></div>'
 
 
@@ -112,10 +112,10 @@ class Edition:
         return None if self.is_left_out(page) else self.hosting.address(path)
 
     def _buttons(self, path: str) -> str:
-        links = [f'<a class="md-button" href="../../{path}" download>{self.words["download"]}</a>']
+        links = [f'<a class="button" href="../../{path}" download>{self.words["download"]}</a>']
         if colab := self.hosting.colab(prefix(self.language) + path):
-            links.append(f'<a class="md-button" href="{escape(colab)}">{self.words["colab"]}</a>')
-        return f'<div class="notebook-links" data-search-exclude="">{"".join(links)}</div>'
+            links.append(f'<a class="button" href="{escape(colab)}">{self.words["colab"]}</a>')
+        return f'<div class="notebook-links">{"".join(links)}</div>'
 
     def _contents(self, marker: re.Match[str]) -> str:
         listed = [page for uri, page in self.pages.items() if uri.startswith(f"{marker[1]}/")]

@@ -10,9 +10,9 @@ import jupytext
 from nbformat import NotebookNode
 
 from sitegen.course import Source
-from sitegen.kernel.syntax import skeleton
-from sitegen.translations import cell_shape, fingerprint, record, record_path, require_python
-from sitegen.wording import paragraphs, tokens
+from sitegen.syntax import skeleton
+from sitegen.translation.checks import cell_shape, fingerprint, record, record_path, require_python
+from sitegen.translation.wording import paragraphs, tokens
 
 ALT = re.compile(r'^(# %%.*? alt=)("(?:[^"\\]|\\.)*")', re.M)
 

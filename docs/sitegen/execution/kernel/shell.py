@@ -11,8 +11,9 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from sitegen.kernel import EXPLORER, FIGURE
-from sitegen.kernel.values import every_frame
+from sitegen.execution.kernel import EXPLORER
+from sitegen.execution.kernel.pictures import bundle
+from sitegen.execution.kernel.values import every_frame
 
 
 class _Publisher(DisplayPublisher):
@@ -71,9 +72,5 @@ class Shell(InteractiveShell):
 
     def record_figures(self) -> None:
         for number in plt.get_fignums():
-            svg = io.StringIO()
-            plt.figure(number).savefig(
-                svg, format="svg", dpi=200, bbox_inches="tight", metadata={"Date": None}
-            )
-            self.record({FIGURE: svg.getvalue()})
+            self.record(bundle(plt.figure(number)))
         plt.close("all")

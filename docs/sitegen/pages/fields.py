@@ -18,11 +18,23 @@ def fill(text: str, values: dict[str, Any], words: dict[str, Any]) -> str:
     return "".join(parts)
 
 
-def _number(field: re.Match[str], values: dict[str, Any], words: dict[str, Any]) -> str:
-    name, keys, spec = field.groups(default="")
-    value = values.get(name)
-    for key in re.findall(r"\[(.+?)\]", keys):
+def require_same_values(text: str, values: dict[str, Any], originals: dict[str, Any]) -> None:
+    """A translation may not quote another value than the original's run has under that name."""
+    for field in FIELD.finditer(LITERAL.sub("", text)):
+        ours, theirs = _look_up(field, values), _look_up(field, originals)
+        if None not in (ours, theirs) and ours != theirs:
+            raise ValueError(f"{field[0]} is {ours} here, but {theirs} in the original.")
+
+
+def _look_up(field: re.Match[str], values: dict[str, Any]) -> Any:
+    value = values.get(field[1])
+    for key in re.findall(r"\[(.+?)\]", field[2]):
         value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _number(field: re.Match[str], values: dict[str, Any], words: dict[str, Any]) -> str:
+    value, spec = _look_up(field, values), field[3] or ""
     if not isinstance(value, int | float):
         raise ValueError(f"{field[0]} is not a finite number set by the cells above it.")
     try:

@@ -9,8 +9,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from sitegen.course import ORIGINAL, Fault, Source, code_cells, excerpt
-from sitegen.kernel.syntax import skeleton
-from sitegen.wording import passages
+from sitegen.syntax import skeleton
+from sitegen.translation.wording import passages
 
 
 def require_same_code(original: Source, translation: Source) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from sitegen.course import Fault, Source, excerpt, has_tag
-from sitegen.execution import Run
-from sitegen.fields import fill
-from sitegen.kernel import FIGURE
+from sitegen.course import ORIGINAL, Fault, Source, excerpt, has_tag
+from sitegen.execution.kernel import FIGURE
+from sitegen.execution.runner import Run
+from sitegen.pages.fields import fill, require_same_values
 
 NOT_RUN: dict[str, Any] = {"outputs": [], "values": {}}  # A starter is never executed.
 
@@ -19,17 +19,24 @@ def finished(
 ) -> NotebookNode:
     """With its outputs and numbers, and without its hidden cells."""
     notebook = deepcopy(notebook)
-    results = (cell[source.language] for cell in run)
+    results = ((cell[source.language], cell[ORIGINAL]) for cell in run)
     values: dict[str, Any] = {}
+    originals: dict[str, Any] = {}
+
+    def with_numbers(text: str) -> str:
+        require_same_values(text, values, originals)
+        return fill(text, values, words)
+
     for cell in notebook.cells:
         try:
             if cell.cell_type == "code":
-                result = next(results, NOT_RUN)
+                result, original = next(results, (NOT_RUN, NOT_RUN))
+                originals |= original["values"]
                 values |= result["values"]
                 cell.outputs = nbformat.from_dict(result["outputs"])
-                _describe_figure(cell, fill(cell.metadata.pop("alt", ""), values, words))
+                _describe_figure(cell, with_numbers(cell.metadata.pop("alt", "")))
             else:
-                cell.source = fill(cell.source, values, words)
+                cell.source = with_numbers(cell.source)
         except ValueError as error:
             raise Fault(
                 source, f"in the cell that starts {excerpt(cell.source)}: {error}"

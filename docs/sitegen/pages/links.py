@@ -1,4 +1,4 @@
-"""Links between pages, for where MkDocs cannot follow them."""
+"""Links between pages, for downloads and for builds that leave some pages out."""
 
 import posixpath
 import re

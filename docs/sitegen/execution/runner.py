@@ -15,14 +15,15 @@ from nbformat import NotebookNode
 
 import rnnlab
 from grader.defaults import cores
-from sitegen import kernel
 from sitegen.cache import digest, file_digests, remember
 from sitegen.course import ORIGINAL, Course, Fault, Source, code_cells, excerpt, has_tag
-from sitegen.kernel import CellFailed, Step
-from sitegen.kernel.process import run_apart, warm_up
-from sitegen.kernel.syntax import imports
+from sitegen.execution import kernel
+from sitegen.execution.agreement import require_agreement
+from sitegen.execution.kernel import CellFailed, Step
+from sitegen.execution.kernel.process import run_apart, warm_up
+from sitegen.syntax import imports
 
-log = logging.getLogger("mkdocs.sitegen")
+log = logging.getLogger("sitegen")
 
 Run = list[dict[str, Any]]
 """For each code cell and language: its `outputs`, and the `values` that it changed."""
@@ -91,7 +92,9 @@ class Runner:
         data = {name: value for name, value in self.rnnlab.items() if not name.endswith(".py")}
         key = digest(code, data, self.machinery, platform.python_version(), platform.machine())
         path = self.folder / f"{key}.gz"
-        return remember(path, lambda: self.run(job), self.is_fresh)["cells"] if steps else []
+        run = remember(path, lambda: self.run(job), self.is_fresh)["cells"] if steps else []
+        require_agreement(job.source, steps, run)
+        return run
 
     def is_fresh(self, entry: dict[str, Any]) -> bool:
         return entry["rnnlab"].items() <= self.rnnlab.items() and all(

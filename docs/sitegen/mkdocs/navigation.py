@@ -3,7 +3,7 @@
 from fnmatch import fnmatch
 from typing import Any
 
-from sitegen.pages import Edition
+from sitegen.pages.edition import Edition
 
 
 def navigation(outline: list[Any], edition: Edition) -> list[Any]:

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sitegen.kernel import CellFailed, Step
+from sitegen.execution.kernel import CellFailed, Step
 
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 
@@ -21,7 +21,7 @@ def warm_up(torch: bool) -> None:
     if CAN_FORK:
         # PyTorch imports its compiler when the first optimiser is built.
         heavy = ["torch", "torch._dynamo"] if torch else []
-        multiprocessing.set_forkserver_preload(["sitegen.kernel.session", *heavy])
+        multiprocessing.set_forkserver_preload(["sitegen.execution.kernel.session", *heavy])
 
 
 def run_apart(steps: list[Step]) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def run_apart(steps: list[Step]) -> dict[str, Any]:
 
 
 def _serve(steps: list[Step], sender: Connection) -> None:
-    from sitegen.kernel.session import Session
+    from sitegen.execution.kernel.session import Session
 
     threading.Thread(target=_end_with_the_build, daemon=True).start()
     # An empty folder, as a reader would have: a notebook cannot lean on the checkout or the cache.

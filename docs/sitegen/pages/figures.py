@@ -8,7 +8,7 @@ from html import escape
 
 from nbformat import NotebookNode
 
-from sitegen.kernel import EXPLORER, FIGURE
+from sitegen.execution.kernel import EXPLORER, FIGURE
 
 COLOUR = re.compile(r"(?<=[:\"] |=\")#[0-9a-f]{6}\b")
 DARK_PAGE, DARK_INK = "#1e2129", "#e4e6eb"
@@ -23,7 +23,7 @@ def figure(cell: NotebookNode, name: str) -> tuple[str, dict[str, str]]:
     svg = picture[FIGURE]
     files = {f"{name}.svg": svg, f"{name}-dark.svg": darken(svg)}
     width, height = (round(float(size) * 4 / 3) for size in re.findall(r'"([\d.]+)pt"', svg)[:2])
-    # `site.js` turns the dark source on and off with the theme.
+    # The page's script turns the dark source on and off with the theme.
     html = (
         f'<picture><source srcset="{name}-dark.svg" media="not all">'
         f'<img src="{name}.svg" alt="{escape(picture["text/plain"])}" '

@@ -10,10 +10,12 @@ import nbformat
 from nbformat import NotebookNode
 
 from sitegen.course import code_cells, has_tag
-from sitegen.kernel import EXPLORER
-from sitegen.kernel.syntax import imports
+from sitegen.execution.kernel import EXPLORER, FIGURE, PLOTTED
+from sitegen.syntax import imports
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# Jupyter hides SVG in a notebook that came from elsewhere. Each figure has a PNG too.
+FOR_THE_SITE = (FIGURE, EXPLORER, PLOTTED)
 COMES_WITH_THE_COURSE = {"rnnlab", "grader", "torch", "numpy", "matplotlib", "IPython", "tqdm"}
 
 # A plain folder called `rnnlab` can be imported too, but it has no origin.
@@ -57,7 +59,8 @@ def download(
         for key in ("tags", "lines_to_next_cell", "lines_to_end_of_cell_marker"):
             cell.metadata.pop(key, None)
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(EXPLORER, None)
+            for kind in FOR_THE_SITE:
+                output.get("data", {}).pop(kind, None)
     notebook.metadata.pop("jupytext", None)
     notebook.metadata.kernelspec = KERNEL
     notebook.nbformat_minor = 5

@@ -12,14 +12,16 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from sitegen import exercises, material
 from sitegen.course import ORIGINAL, Course, Fault, prefix
-from sitegen.font import maths_font
-from sitegen.hosting import Hosting
-from sitegen.maths import typeset
-from sitegen.navigation import navigation
-from sitegen.package import wheel, wheel_name
-from sitegen.pages import Edition
+from sitegen.mkdocs import cells, material
+from sitegen.mkdocs.building import reporting
+from sitegen.mkdocs.navigation import navigation
+from sitegen.pages import exercises
+from sitegen.pages.edition import Edition
+from sitegen.pages.font import maths_font
+from sitegen.pages.hosting import Hosting
+from sitegen.pages.maths import typeset
+from sitegen.pages.package import wheel, wheel_name
 from sitegen.staging import stage
 
 
@@ -42,6 +44,7 @@ def edition_of(config: MkDocsConfig) -> Edition:
     return config.extra["editions"][config.extra["language"]]
 
 
+@reporting()
 def on_config(config: MkDocsConfig) -> None:
     # This comes before MkDocs empties the site's folder, so a failing cell leaves it whole.
     course, extra = Course(Path(config.config_file_path).parent), config.extra
@@ -51,6 +54,8 @@ def on_config(config: MkDocsConfig) -> None:
         hosting = Hosting(config.site_url, config.repo_url, wheel_name(course))
         extra["editions"] = stage(course, hosting, extra["solutions"], extra.get("only", []))
         extra["language"] = ORIGINAL
+        pages = [page for each in extra["editions"].values() for page in each.pages.values()]
+        cells.render(pages, course.cache)
     edition = edition_of(config)
     config.docs_dir = str(course.root / "docs" / edition.language)
     config.nav = navigation(extra["outline"], edition)
@@ -59,6 +64,7 @@ def on_config(config: MkDocsConfig) -> None:
     logging.getLogger("mkdocs.structure.pages").addFilter(SOURCE_NAMES)
 
 
+@reporting()
 def on_files(files: Files, config: MkDocsConfig) -> None:
     edition = edition_of(config)
     for file in files.documentation_pages():
@@ -77,6 +83,7 @@ def on_env(env: Environment, **_: Any) -> None:
     env.bytecode_cache = material.CompiledTemplates()
 
 
+@reporting()
 def on_page_content(html: str, page: Page, config: MkDocsConfig, **_: Any) -> str:
     ours = edition_of(config).pages[page.file.src_uri]
     if ours.uri.startswith("solutions/"):
@@ -87,7 +94,7 @@ def on_page_content(html: str, page: Page, config: MkDocsConfig, **_: Any) -> st
         raise Fault(ours.source, str(error)) from None
     if image := re.search(r'<img\b(?![^>]*\balt="\s*[^"\s])[^>]*>', html):
         raise Fault(ours.source, f"an image has no alt text: {image[0]}")
-    return html
+    return material.hide_from_search(html)
 
 
 def on_page_context(context: dict[str, Any], page: Page, config: MkDocsConfig, **_: Any) -> None:

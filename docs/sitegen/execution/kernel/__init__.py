@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 
 FIGURE = "image/svg+xml"
+BITMAP = "image/png"
+PLOTTED = "application/vnd.rnnlab.plotted+json"
 EXPLORER = "application/vnd.rnnlab.explorer+json"
+
+WHY_TWICE = (
+    "The cell runs once for each language, because it has translated strings or reads a name set "
+    "by a cell that has. Compute in one cell, and display in another."
+)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from sitegen.course import prefix
-from sitegen.pages import Edition
+from sitegen.pages.edition import Edition
 
 FOLD_ACCENTS = Path(__file__).with_name("fold-accents.js")
 UNUSED = re.compile(r"\.map$|^assets/javascripts/lunr/")
@@ -62,6 +62,11 @@ def adapt_files(files: Files, config: MkDocsConfig, edition: Edition) -> None:
 
 def keep_out_of_search(page: Page) -> None:
     page.meta["search"] = {"exclude": True}
+
+
+def hide_from_search(html: str) -> str:
+    """Search shows what it finds in full, and would give away what is folded."""
+    return re.sub(r'<details\b|<div class="notebook-links"', r'\g<0> data-search-exclude=""', html)
 
 
 def polish(html: str, edition: Edition) -> str:

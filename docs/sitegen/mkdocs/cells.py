@@ -4,7 +4,6 @@ import json
 import logging
 import re
 import tempfile
-from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,20 +12,17 @@ from nbformat import NotebookNode
 
 from sitegen.cache import digest, file_digests, remember
 from sitegen.course import has_tag
-from sitegen.kernel import EXPLORER, FIGURE
+from sitegen.execution.kernel import EXPLORER, FIGURE
+from sitegen.pages.edition import FIGURE_SLOT, Page
 
-FIGURE_SLOT = "<figure></figure>"
 RENDERERS = ("mkdocs-jupyter", "nbconvert", "pygments", "beautifulsoup4")
 # Names, punctuation, operators and spaces need no colour, and their tags would treble a page.
 PLAIN_TOKEN = re.compile(r'<span(?: class="(?:n|nn|p|o|w)")?>([^<]*)</span>')
 
 
-def render(cells: list[NotebookNode], cache: Path) -> Iterator[str]:
-    """One piece of HTML for each cell, with `FIGURE_SLOT` where its figure goes.
-
-    Pass the whole site's cells at once: a conversion is slow to start, and many cells repeat.
-    """
-    bare = [_bare(cell) for cell in cells]
+def render(pages: list[Page], cache: Path) -> None:
+    """Pass the whole site's pages at once: a conversion is slow to start, and many cells repeat."""
+    bare = [_bare(cell) for page in pages for cell in page.code]
     distinct = {digest(cell): cell for cell in bare}
     this_file = file_digests(Path(__file__).parent, Path(__file__).name)
     key = digest(sorted(distinct), this_file, [version(name) for name in RENDERERS])
@@ -34,7 +30,9 @@ def render(cells: list[NotebookNode], cache: Path) -> Iterator[str]:
         cache / "cells" / f"{key}.gz",
         lambda: dict(zip(distinct, _convert(list(distinct.values())), strict=True)),
     )
-    return (html[digest(cell)] for cell in bare)
+    rendered = (html[digest(cell)] for cell in bare)
+    for page in pages:
+        page.take_cells(rendered)
 
 
 def _bare(cell: NotebookNode) -> dict[str, Any]:

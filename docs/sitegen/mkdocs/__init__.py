@@ -1,0 +1,1 @@
+"""Stage 4: all that knows MkDocs or Material for MkDocs. Start at `hooks`."""

@@ -1,0 +1,1 @@
+"""Stage 1: keep each translation in step with its original."""
