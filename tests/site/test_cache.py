@@ -49,6 +49,25 @@ def test_a_change_to_rnnlab_executes_the_lessons_that_loaded_it(tiny, monkeypatc
     assert tiny.build() == []
 
 
+def test_a_change_to_rnnlab_s_data_executes_the_lessons_that_read_its_folder(tiny, monkeypatch):
+    monkeypatch.syspath_prepend(tiny.root / "lessons")
+    monkeypatch.setattr(rnnlab, "__file__", str(tiny.root / "lessons/rnnlab/__init__.py"))
+    tiny.write("lessons/rnnlab/words/a.txt", "one")
+    read = """
+# %%
+from importlib.resources import files
+print(*sorted(file.read_text() for file in (files("rnnlab") / "words").iterdir()))
+"""
+    tiny.write_lesson("02-second", SECOND + read)
+    assert tiny.build() == ["02-second"]
+    for name, text, shown in [("a", "ten", "ten"), ("b", "two", "ten two")]:
+        tiny.write(f"lessons/rnnlab/words/{name}.txt", text)
+        assert tiny.build() == ["02-second"]
+        assert shown in tiny.text("lessons/02-second")
+    tiny.write("lessons/rnnlab/other/a.txt", "unread")
+    assert tiny.build() == []
+
+
 def test_a_new_version_of_a_library_executes_the_lessons_that_loaded_it(tiny, monkeypatch):
     monkeypatch.syspath_prepend(tiny.root / "libraries")
     tiny.write("libraries/gadget.py", "")

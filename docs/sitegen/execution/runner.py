@@ -72,12 +72,13 @@ def execute(course: Course, jobs: list[Job]) -> dict[Source, Run]:
 
 
 class Runner:
-    """A run stays good while its code, and the modules and libraries it loaded, are unchanged."""
+    """A run stays good while its code, and the modules, data and libraries it used, stay."""
 
     def __init__(self, course: Course) -> None:
         self.folder = course.cache / "runs"
         # Read before anything runs: an edit made during the build must not pass as built.
-        self.rnnlab = file_digests(Path(rnnlab.__file__).parent)
+        self.package = Path(rnnlab.__file__).parent
+        self.rnnlab = file_digests(self.package)
         self.machinery = file_digests(Path(kernel.__file__).parent)
         self.version = cache(installed_version)
         self.owners = cache(importlib.metadata.packages_distributions)
@@ -89,17 +90,23 @@ class Runner:
             [step.hidden, {language: ast.dump(ast.parse(c)) for language, c in step.code.items()}]
             for step in steps
         ]
-        data = {name: value for name, value in self.rnnlab.items() if not name.endswith(".py")}
-        key = digest(code, data, self.machinery, platform.python_version(), platform.machine())
+        key = digest(code, self.machinery, platform.python_version(), platform.machine())
         path = self.folder / f"{key}.gz"
         run = remember(path, lambda: self.run(job), self.is_fresh)["cells"] if steps else []
         require_agreement(job.source, steps, run)
         return run
 
     def is_fresh(self, entry: dict[str, Any]) -> bool:
-        return entry["rnnlab"].items() <= self.rnnlab.items() and all(
-            self.version(name) == version for name, version in entry["libraries"].items()
+        return (
+            entry["rnnlab"].items() <= self.rnnlab.items()
+            and all(self.data_in(folder) == data for folder, data in entry["data"].items())
+            and all(self.version(name) == version for name, version in entry["libraries"].items())
         )
+
+    def data_in(self, folder: str) -> dict[str, str]:
+        """Code that reads one file of a folder may read any that is added to it."""
+        files = (name for name in self.rnnlab if Path(name).is_relative_to(folder))
+        return {name: self.rnnlab[name] for name in files if not name.endswith(".py")}
 
     def run(self, job: Job) -> dict[str, Any]:
         if any("grader" in imports(step.code[ORIGINAL]) for step in job.steps):
@@ -117,8 +124,12 @@ class Runner:
         modules = set(result["modules"])
         self.seconds[job.source] = time.monotonic() - start
         libraries = {name for module in modules for name in self.owners().get(module, [])}
+        opened = {Path(path).resolve() for path in result["files"] if "rnnlab" in path}
+        read = [name for name in self.data_in(".") if (self.package / name).resolve() in opened]
+        folders = {Path(name).parent.as_posix() for name in read}
         return {
             "cells": result["cells"],
+            "data": {folder: self.data_in(folder) for folder in folders},
             "rnnlab": {k: v for k, v in self.rnnlab.items() if module_name(k) in modules},
             "libraries": {name: self.version(name) for name in sorted(libraries)},
         }

@@ -45,14 +45,28 @@ def _serve(steps: list[Step], sender: Connection) -> None:
     from sitegen.execution.kernel.session import Session
 
     threading.Thread(target=_end_with_the_build, daemon=True).start()
+    opened = _watch_files()
     # An empty folder, as a reader would have: a notebook cannot lean on the checkout or the cache.
     with TemporaryDirectory() as empty, chdir(empty), TemporaryDirectory() as profile:
         try:
             session = Session(list(steps[0].code), profile)
-            sender.send({"cells": [session.run(step) for step in steps], "modules": [*sys.modules]})
+            cells = [session.run(step) for step in steps]
+            sender.send({"cells": cells, "modules": [*sys.modules], "files": [*opened]})
         except CellFailed as failure:
             sender.send(failure)
     os._exit(0)  # Unloading PyTorch in good order takes most of a second.
+
+
+def _watch_files() -> set[str]:
+    """From now on, the path of each file that is opened joins this set."""
+    paths: set[str] = set()
+
+    def note(event: str, details: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(details[0], int):
+            paths.add(os.fsdecode(details[0]))
+
+    sys.addaudithook(note)
+    return paths
 
 
 def _end_with_the_build() -> None:
