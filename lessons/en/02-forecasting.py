@@ -91,6 +91,7 @@ for row, label in names.items():
 
 # %% tags=["hide"]
 assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
+assert abs(rmse(pattern[test - 168], values[test]) - hour_rmse["floor"]) < 0.02
 
 # %% [markdown]
 # So the whole game is played between {{hour_rmse[naive]:.2f}} and
@@ -212,18 +213,69 @@ assert np.ptp(flat) < 0.5 and flat_rmse > 3 * hour_rmse["naive"]
 # It answers {{flat_level:.0f}} to every question, for an RMSE of {{flat_rmse:.1f}}.
 # What went wrong?
 #
-# The units. Inputs of around 50 push the tanh and the sigmoids onto their flat ends,
-# where a demand of 40 looks just like a demand of 60 and hardly any gradient gets
-# through. Meanwhile the head, which starts near 0, spends the whole training creeping
-# towards 50.
-#
-# The fix is to **standardise**: subtract the mean and divide by the standard deviation.
-# Take both from the training days only. On the day of a real forecast, the test days
-# would not have happened yet.
+# Suspect the units: a new network works with numbers near 0, and ours are near 50. The
+# usual cure is to **standardise**: subtract the mean and divide by the standard
+# deviation. Take both from the training days only. On the day of a real forecast, the
+# test days would not have happened yet.
 
 # %%
 mean, std = values[:split].mean(), values[:split].std()
 scaled = (values - mean) / std
+
+# %% [markdown]
+# The usual explanation is that inputs of 50 push the tanh and the sigmoids onto their
+# flat ends. It sounds right, but the *targets* are near 50 too. To find a cause, remove
+# one suspect at a time: standardise only the inputs, then only the targets, then both.
+
+
+# %%
+def test_error(inputs, targets):
+    torch.manual_seed(0)
+    net = Forecaster("lstm")
+    fit(net, examples(inputs)[0], examples(targets)[1])
+    guess = net(windows_before(inputs, test)).detach().numpy()
+    return rmse(guess, targets[test])
+
+
+cure = {
+    "neither": rmse(flat, values[test]),
+    "inputs": test_error(scaled, values),
+    "targets": test_error(values, scaled) * std,  # in units of demand
+    "both": test_error(scaled, scaled) * std,
+}
+
+# %%
+print("standardised    RMSE")
+cases = ["nothing", "inputs only", "targets only", "both"]
+for case, error in zip(cases, cure.values(), strict=True):
+    print(f"{case:14} {error:5.2f}")
+
+# %% tags=["hide"]
+assert cure["inputs"] > 0.8 * cure["neither"] and cure["targets"] < cure["neither"] / 4
+assert cure["both"] < cure["targets"] - 0.1
+pinned = first_try.recurrent(windows_before(values, test))[0][:, -1].abs().mean().item()
+assert pinned > 0.85 and flat_level < mean - 5
+torch.manual_seed(0)
+head_start = Forecaster("lstm")
+nn.init.constant_(head_start.head.bias, mean)
+fit(head_start, examples(scaled)[0], examples(values)[1])
+head_rmse = rmse(head_start(windows_before(scaled, test)).detach().numpy(), values[test])
+assert head_rmse < cure["inputs"] / 4
+
+# %% [markdown]
+# The usual explanation fails. With tidy inputs the network is as lost as before, at
+# {{cure[inputs]:.1f}}. With raw inputs and tidy targets it learns, and scores
+# {{cure[targets]:.2f}}. **It was the targets.**
+#
+# The head starts near 0 and moves in small steps, so the whole training goes on the
+# climb towards 50. The state is pressed into helping: in our first network its units,
+# which cannot pass ±1, end with an average size of {{pinned:.2f}}, whatever the window.
+# Spare it the climb, by starting the head's bias at the mean demand, and the run that
+# scored {{cure[inputs]:.1f}} scores {{head_rmse:.2f}}.
+#
+# Standardising the inputs as well does gain a little, so from now on we do both.
+
+# %%
 x, y = examples(scaled)  # (2352, 48, 5), (2352,)
 
 models, losses = {}, {}
@@ -331,9 +383,9 @@ plot_week(week)
 # %% [markdown]
 # After two days the window holds nothing but the network's own guesses, and yet the
 # weekend arrives on time: the calendar is still true, and it keeps the forecast in
-# step. The eye cannot do much more with these plots, so here are the numbers. (The
-# floor differs a little between the columns, because each has its own sample of the
-# noise.)
+# step. (Set the calendar a day fast, and the dip comes a day early.) The eye cannot do
+# much more with these plots, so here are the numbers. (The floor differs a little
+# between the columns, because each has its own sample of the noise.)
 
 # %%
 print(f"{'RMSE':18} {'one step':>8} {'week':>7}")
@@ -346,6 +398,21 @@ same_week = {key: rmse(one_step[key][:168], values[test[:168]]) for key in model
 for key in models:
     assert week_rmse[key] > max(same_week[key], hour_rmse[key])
     assert week[key][72:120].mean() < week[key][120:].mean() - 4
+    window = x_test[:1].clone()
+    window[:, -1, 0] -= 0.5
+    assert models[key](window) < models[key](x_test[:1])
+
+
+def dip_with_calendar_ahead(model, days):
+    known = [0.0] * (24 * days) + list(scaled[:split])
+    for hour in range(len(known), len(known) + 168):
+        known.append(model(windows_before(np.array(known), np.array([hour]))).item())
+    return set(np.reshape(known[-168:], (7, 24)).mean(axis=1).argsort()[:2])
+
+
+for net in models.values():
+    assert dip_with_calendar_ahead(net, 0) == {3, 4}
+    assert dip_with_calendar_ahead(net, 1) == {2, 3}
 
 # %% [markdown]
 # Both networks do worse when left alone. Nor is it just a hard week: on these same
@@ -400,7 +467,9 @@ for key in models:
 # ## Summary
 #
 # - Before you train, find a **baseline** and, if you can, the **noise floor**.
-# - Split by time, and **standardise** with the training days alone.
+# - Split by time, and **standardise** with the training days alone: the targets above
+#   all.
+# - To test an explanation, remove its cause and see whether the effect goes too.
 # - A **sliding window** makes the examples. **Calendar features** spare the network a
 #   week of memory.
 # - A one-step score flatters a model. A **recursive** forecast feeds on its own errors.

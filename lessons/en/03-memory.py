@@ -17,13 +17,16 @@
 # - measure how much a network's last state depends on each earlier input;
 # - explain why a new LSTM forgets about as fast as a plain RNN;
 # - lengthen its memory by changing one number;
-# - say what training does to that memory.
+# - train a network on a yes-or-no question, and show what its gates are for;
+# - say what training does to a forecaster's memory.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
+from torch import nn
 
+from rnnlab.baselines import weekly_mean
 from rnnlab.explore import Frame, Line, Slider, explore
 from rnnlab.forecasting import predict
 from rnnlab.metrics import rmse
@@ -62,6 +65,11 @@ for back in (0, 10, 50):
 
 # %% tags=["hide"]
 assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
+precise = nn.LSTM(1, 32, batch_first=True, dtype=torch.float64)
+precise.load_state_dict(lstm.state_dict())
+pair = noise.double().repeat(2, 1, 1)
+pair[1, -51] += 1
+assert 0 < precise(pair)[0][:, -1].sum(dim=1).diff().abs() < 1e-9
 
 # %% [markdown]
 # A nudge to the newest input moves the state by {{moved[0]:.2f}}. Ten steps back the
@@ -156,13 +164,26 @@ mean_gate = forget_bias.sigmoid().mean().item()
 assert abs(mean_gate - 0.5) < 0.03
 assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
 
+
+def cell_path_only(even):
+    layer = new_layer("lstm")
+    nn.init.zeros_(layer.weight_hh_l0)
+    for bias in (layer.bias_ih_l0, layer.bias_hh_l0) if even else ():
+        nn.init.zeros_(bias[32:64])
+    return layer
+
+
+uneven, halved = (memory_curve(cell_path_only, even) for even in (False, True))
+assert abs((halved[50] / halved[0]) ** (1 / 50) - 0.5) < 0.01
+assert 100 * uneven[50] < at_50["lstm"] and 10 * halved[50] < uneven[50]
+
 # %% [markdown]
 # The first row shows six of the biases, and the second the gates that they give. It is
 # often said that these biases start at zero. They are only near it: PyTorch draws each
 # vector uniformly within $\pm 1/\sqrt{H}$. So the average gate stands at
 # {{mean_gate:.2f}}, and the cell state is **halved at every step**. (The curve falls a
-# little more slowly than that, because some signal also travels through the hidden
-# state.)
+# little more slowly than that, because some gates start above the average, and some
+# signal also travels through the hidden state.)
 #
 # The road is there, but the barrier is half down. The remedy is to start with a
 # positive forget bias, as Gers and colleagues (2000) did and Jozefowicz and colleagues
@@ -230,8 +251,7 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # so it differs a little from our first measurement. There the LSTM forgets as fast as
 # the plain RNN. A bias of 1 lifts its sensitivity to {{far_back[1]:.0e}}, and a bias of
 # 3 to {{far_back[3]:.0e}}: about {{powers:.0f}} powers of ten in all, from one number.
-# The GRU responds in the same way. The plain RNN has no such control, and *that* is the
-# real difference between them.
+# The GRU responds in the same way.
 #
 # Memory has a price, though. At a bias of 5 the GRU's curve is level, but it starts
 # lower: the sensitivity to the newest input is {{newest[5]:.3f}}, against
@@ -240,12 +260,155 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # as a moment ago, which is not what every task wants. At that same bias the LSTM's
 # curve even turns upwards: its oldest inputs count the most.
 #
+# ## What a gate is for
+#
+# It is tempting to conclude that only a gate can give a long memory. But the plain RNN
+# has a setting of its own. Its gradient passes through $W_{hh}$ at every step, and
+# PyTorch's starting matrix shrinks what it multiplies. An **orthogonal** matrix turns a
+# vector without changing its length. Let us start from one of those.
+
+
+# %%
+def orthogonal_rnn():
+    layer = new_layer("rnn")
+    nn.init.orthogonal_(layer.weight_hh_l0)
+    return layer
+
+
+turned = memory_curve(orthogonal_rnn)
+print(f"{fresh['rnn'][50]:.0e} -> {turned[50]:.0e}")
+
+# %% tags=["hide"]
+turned_50, gru_50 = float(turned[50]), float(opened["gru"][3][50])
+assert turned_50 > 1e6 * at_50["rnn"] and 0.2 < turned_50 / gru_50 < 5
+
+# %% [markdown]
+# With no gate at all, the sensitivity fifty steps back is {{turned_50:.0e}}, much like
+# the {{gru_50:.0e}} of a GRU with a bias of 3. So what does a gate add? It is computed
+# *from the input*, so it can keep one step and ignore the next.
+#
+# Here is a task that needs just that. A network reads 30 random numbers. A second input
+# marks one of them, at a different place each time. At the end it must answer: *was the
+# marked number positive?*
+
+
+# %%
+def marked_batch(n):
+    numbers = torch.randn(n, 30)
+    marks = torch.eye(30)[torch.randint(30, (n,))]  # one 1 in each row
+    answers = (numbers * marks).sum(dim=1) > 0
+    return torch.stack([numbers, marks], dim=-1), answers.float()  # (n, 30, 2), (n,)
+
+
+# %% [markdown]
+# A yes-or-no question calls for a new loss. The network still gives one number, the
+# **logit** $z$, and we read $\sigma(z)$ as its probability of *yes*. The **logistic
+# loss** is minus the logarithm of the probability that it gave to the right answer.
+# PyTorch's version takes the logit itself, with labels of 1 for yes and 0 for no. Here
+# the answer is yes:
+
+# %%
+logistic_loss = nn.BCEWithLogitsLoss()
+costs = {z: logistic_loss(torch.tensor(z), torch.tensor(1.0)) for z in (-3.0, 0.0, 3.0)}
+
+# %%
+print("logit  P(yes)  loss")
+for logit, cost in costs.items():
+    print(f"{logit:5.0f} {1 / (1 + np.exp(-logit)):7.2f} {cost:5.2f}")
+
+# %% [markdown]
+# A confident mistake is dear, a shrug costs $\ln 2$, and a confident right answer is
+# nearly free. The network says yes when its logit is above 0, and its **accuracy** is
+# the share of answers that are right.
+#
+# We can make as much data as we like, so there are no epochs. Every step draws a new
+# batch, which is also a fair test, since the network has never seen it. That allows
+# **early stopping**: finish as soon as the task is learned, and give up at a limit. One
+# batch can be lucky, so we judge by the last ten.
+
+
+# %%
+def learn_marks(model, limit=400):
+    optimiser = torch.optim.Adam(model.parameters(), lr=3e-3)
+    hits = []
+    for _ in range(limit):
+        sequences, answers = marked_batch(64)
+        logits = model(sequences)  # (64,)
+        optimiser.zero_grad()
+        logistic_loss(logits, answers).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        hits.append(((logits > 0) == answers).float().mean().item())
+        if len(hits) >= 10 and np.mean(hits[-10:]) >= 0.95:
+            break
+    return hits
+
+
+# %% [markdown]
+# Three contestants start with a long memory: the orthogonal RNN, a GRU with a bias of
+# 3, and the same GRU with its gates *blindfolded*. We hold the weights of both gates,
+# rows `0:64`, at zero. They can still learn how far to open, but not when.
+
+
+# %%
+def contestant(kind, blind=False):
+    model = Forecaster(kind, inputs=2)
+    layer = model.recurrent
+    if kind == "rnn":
+        nn.init.orthogonal_(layer.weight_hh_l0)
+    else:
+        for bias in (layer.bias_ih_l0, layer.bias_hh_l0):
+            nn.init.constant_(bias[32:64], 1.5)
+    if blind:
+        free = torch.arange(96)[:, None] >= 64
+        for weight in (layer.weight_ih_l0, layer.weight_hh_l0):
+            nn.init.zeros_(weight[:64])
+            weight.register_hook(lambda gradient: gradient * free)
+    return model
+
+
+# %%
+entries = {"rnn": ("rnn",), "gru": ("gru",), "blind": ("gru", True)}
+progress = {key: [] for key in entries}
+for entry, settings in entries.items():
+    for seed in range(3):
+        torch.manual_seed(seed)
+        progress[entry].append(learn_marks(contestant(*settings)))
+
+# %% alt="Accuracy during training, three seeds for each network. The GRU climbs to 95% and stops early. The orthogonal RNN and the blindfolded GRU stay below 70% for all 400 steps."
+legend = {"gru": "GRU", "blind": "GRU, blindfolded", "rnn": "RNN, orthogonal"}
+shades = COLOURS | {"blind": COLOURS["naive"]}
+for name, label in legend.items():
+    for run in progress[name]:
+        last_ten = np.convolve(run, np.ones(10) / 10, mode="valid")
+        (line,) = plt.plot(range(10, len(run) + 1), last_ten, color=shades[name], lw=1)
+    line.set_label(label)
+plt.xlabel("training step")
+plt.ylabel("accuracy")
+plt.figlegend(loc="outside upper center", ncols=2)
+plt.show()
+
+# %% tags=["hide"]
+slowest = max(len(run) for run in progress["gru"])
+stuck = {key: float(np.mean([run[-50:] for run in progress[key]])) for key in ("rnn", "blind")}
+assert slowest < 380
+assert logistic_loss(torch.tensor(-100.0), torch.tensor(-1.0)) < -99
+for run in progress["rnn"] + progress["blind"]:
+    assert len(run) == 400 and np.convolve(run, np.ones(10) / 10).max() < 0.7
+
+# %% [markdown]
+# The GRU is done within {{slowest}} steps on every seed. After 400, the RNN gets
+# {{stuck[rnn]:.0%}} right, where guessing gets 50%. And the blindfolded GRU, which
+# lacks nothing else, gets {{stuck[blind]:.0%}}. They might get there with much more
+# training, but the advantage is plain, and so is its source. **A gate lets the input
+# decide what is kept.**
+#
 # ## After training
 #
-# So far we have measured where training starts. Where does it end? Take lesson 2's
-# forecasters, with PyTorch's default biases, and measure each one before and after it
-# learns. The input is now the 48-hour windows of the test days, and the sensitivity is
-# to their demand.
+# Our sensitivities so far show where training starts. Where does it end? Take lesson
+# 2's forecasters, with PyTorch's default biases, and measure each one before and after
+# it learns. The input is now the 48-hour windows of the test days, and the sensitivity
+# is to their demand.
 
 # %%
 values = demand()
@@ -294,8 +457,8 @@ assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["
 # Training stretches the memory. A day back, the median LSTM's sensitivity rises from
 # {{day_back[lstm][0]:.0e}} to {{day_back[lstm][1]:.0e}}. The plain RNN's rises too,
 # from {{day_back[rnn][0]:.0e}} to {{day_back[rnn][1]:.0e}}, although how far depends
-# much more on the seed. So the LSTM owes its win in lesson 2 to something other than
-# seeing further back.
+# much more on the seed. Nothing here suggests that the LSTM won in lesson 2 by seeing
+# further back.
 #
 # Even so, the curves still fall. A typical trained LSTM is about {{faded[lstm]:.0f}}
 # times more sensitive to the last hour than to the same hour yesterday. If that is
@@ -303,12 +466,16 @@ assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["
 # notice. Let us try: a recurrent network takes any length, so there is nothing to
 # retrain.
 
+
 # %%
+def lstm_error(windows):
+    forecasts = [predict(net, windows) for net in trained["lstm"]]
+    return np.mean([rmse(scaler.restore(one), values[test]) for one in forecasts])
+
+
 lstm_rmse = {}
 for hours in (48, 24, 12, 3):
-    forecasts = [predict(net, x_test[:, -hours:]) for net in trained["lstm"]]
-    scores = [rmse(scaler.restore(one), values[test]) for one in forecasts]
-    lstm_rmse[hours] = float(np.mean(scores))
+    lstm_rmse[hours] = lstm_error(x_test[:, -hours:])
     print(f"{hours:2} h  RMSE {lstm_rmse[hours]:.2f}")
 
 # %% tags=["hide"]
@@ -317,10 +484,33 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 
 # %% [markdown]
 # The curves told the truth. With 24 hours the LSTMs score {{lstm_rmse[24]:.2f}},
-# against {{lstm_rmse[48]:.2f}} with all 48. They do use the recent past: cut them to 3
-# hours and the error is {{lstm_rmse[3]:.2f}}. But the calendar already tells them what
-# day it is, so nothing in this task pushed them to look further. **The window is what a
-# network may remember, not what it does.**
+# against {{lstm_rmse[48]:.2f}} with all 48. With 3 hours the error leaps to
+# {{lstm_rmse[3]:.2f}}, so it seems that they depend on recent demand.
+#
+# But cutting the window took away two things: the readings, and the *steps*. The state
+# starts at zero, and in training it always had 48 steps to get going. So let us keep
+# the steps and take away only the news. In place of each reading we put the training
+# days' mean for that hour of the week, which says nothing about this particular day.
+
+# %%
+usual = weekly_mean(scaled[:TRAIN_HOURS], np.arange(len(values)))
+x_usual = windows_before(usual, test)  # (480, 48, 5)
+no_news = lstm_error(x_usual)
+print(f"RMSE {no_news:.2f}")
+
+# %% tags=["hide"]
+no_news_cost = round(no_news, 2) - round(lstm_rmse[48], 2)
+assert 0 < no_news_cost < 0.15
+warmed_up = lstm_error(torch.cat([x_usual[:, :-3], x_test[:, -3:]], dim=1))
+assert abs(warmed_up - lstm_rmse[48]) < 0.15
+
+# %% [markdown]
+# Without one real reading, the LSTMs score {{no_news:.2f}}. The news was worth only
+# {{no_news_cost:.2f}}, and the {{lstm_rmse[3]:.2f}} came from a state with no time to
+# **warm up**: give the same three real hours a run-up of 45 average ones, and the error
+# is {{warmed_up:.2f}}. That fits the way we made this town, where the date tells you
+# all that can be known. **The window is what a network may remember, not what it
+# needs.**
 #
 # ## Summary
 #
@@ -328,9 +518,12 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 #   memory in one backward pass.
 # - A new LSTM or GRU forgets about as fast as a plain RNN, because its gates start half
 #   shut.
-# - A positive **gate bias** opens them. A plain RNN has no such control.
-# - Training lengthened the memory of our forecasters, yet they still rely on the last
-#   few hours.
+# - A positive **gate bias** opens them, and orthogonal weights do as much for a plain
+#   RNN. What a gate adds is that the input decides what is kept.
+# - For a yes-or-no question, train a **logit** with the **logistic loss**. **Stop
+#   early** on the evidence of several fresh batches.
+# - Training lengthened the memory of our forecasters. They need steps to **warm up**,
+#   but hardly need the actual readings.
 #
 # ## Check yourself
 #
@@ -354,6 +547,14 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 # No. Our untrained networks with open gates were sensitive to pure noise, and had
 # learned nothing. Sensitivity shows that a path is open. Only a score on a task shows
 # that something useful travels along it.
+#
+# </details>
+#
+# <details markdown="1"><summary>Your labels are −1 and +1, and you pass them to the logistic loss as they are. What happens?</summary>
+#
+# PyTorch does not complain, but its formula is meant for 0 and 1. With a label of −1
+# the loss has no floor: it keeps falling as the logit does, so the network is paid to
+# shout *no*. A negative loss gives the mistake away. Convert the labels first.
 #
 # </details>
 #

@@ -20,7 +20,7 @@
 # - tell a real improvement from a lucky seed;
 # - report MAE and MASE, and catch a leak.
 #
-# It trains 80 small networks, which takes a minute or so.
+# It trains 88 small networks, which takes a minute or so.
 
 # %%
 import matplotlib.pyplot as plt
@@ -109,9 +109,9 @@ assert np.allclose(forecasts["linear"][0], baselines.linear_forecast(history, ho
 
 
 # %%
-def eight_runs(kind, origins, **recipe):
-    scaler = Scaler.fit(values[: origins[0]])
-    scaled = scaler.standardise(values)
+def eight_runs(kind, origins, series=values, **recipe):
+    scaler = Scaler.fit(series[: origins[0]])
+    scaled = scaler.standardise(series)
     x, y = training_set(scaled[: origins[0]])
     windows, runs = windows_before(scaled, origins), []
     for seed in range(8):
@@ -189,12 +189,12 @@ plt.figlegend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# We have one new recipe to try. With a constant learning rate, the weights are still
-# jumping about when training stops, and the seed decides where they land. A
-# **decaying** rate takes big steps early and tiny ones at the end, so that they settle.
-# With `decay=True`, `fit` climbs to the given rate over the first tenth of the steps,
-# then comes down to zero in a straight line. The number of steps, and so the cost, is
-# the same.
+# We have one new recipe to try. Our guess is that, with a constant learning rate, the
+# weights are still jumping about when training stops, and the seed decides where they
+# land. A **decaying** rate takes big steps early and tiny ones at the end, so that they
+# settle. With `decay=True`, `fit` climbs to the given rate over the first tenth of the
+# steps, then comes down to zero in a straight line. The number of steps, and so the
+# cost, is the same.
 #
 # Such a rate averages only half of its peak, so to make up for the small steps we also
 # raise the peak, from the usual `3e-3` to `1e-2`. That is two changes at once. The
@@ -256,7 +256,7 @@ forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
 # **MAE**, is easier to explain: on average, we miss by this much. Both are in units of
 # demand, so neither can compare a village with a country. For that there is the mean
 # absolute scaled error, **MASE**: the MAE, divided by the MAE that seasonal naive had
-# on the *training* days. Below 1, you are ahead of that baseline.
+# on the *training* days.
 
 # %%
 naive_mae = np.mean(np.abs(history[168:] - history[:-168]))
@@ -272,6 +272,8 @@ best_tuned = float(tuned.min())
 linear_mase = mase(forecasts["linear"][0], truth, history)
 by_hand = mae(forecasts["linear"][0], truth) / np.abs(history[168:] - history[:-168]).mean()
 assert np.isclose(linear_mase, by_hand)
+naive_mase = mase(forecasts["naive"][0], truth, history)
+assert 0.9 < naive_mase < 0.995
 assert average["tuned"] < average["lstm"] - 0.04 and spread["tuned"] < spread["lstm"] / 1.5
 assert best_tuned > average["linear"] + 0.08
 assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "linear"
@@ -280,9 +282,13 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # The backtest was right. Tuning takes the LSTM from {{average[lstm]:.2f}} ±
 # {{spread[lstm]:.2f}} to {{average[tuned]:.2f}} ± {{spread[tuned]:.2f}}: better, and
 # steadier. And it is not enough. The best tuned run scores {{best_tuned:.2f}}, and the
-# linear model leads on all three measures. Its MASE of {{linear_mase:.2f}} says that
-# its misses are {{linear_mase:.0%}} the size of seasonal naive's. (The package has this
-# one too, as `mase`.)
+# linear model leads on all three measures.
+#
+# Its MASE of {{linear_mase:.2f}} says that its misses are {{linear_mase:.0%}} the size
+# of those that seasonal naive made in training. It is often said that a MASE below 1
+# beats seasonal naive, but look at the first row: seasonal naive itself scores
+# {{naive_mase:.2f}}. The training days set only the scale. To see who wins, compare
+# scores on the same days. (The package has this measure too, as `mase`.)
 #
 # ## Why the linear model wins
 #
@@ -312,33 +318,44 @@ assert worst_hour in (71, 72, 119, 120)
 # %% [markdown]
 # The linear model is off the pattern by {{own[linear]:.2f}} (RMSE), and the tuned LSTM
 # by {{own[tuned]:.2f}}. The spikes mark the start and end of the weekend: demand jumps
-# there, and the network, whose calendar is made of smooth waves, rounds the corner off.
+# there, and the network rounds the corner off. Its calendar, made of smooth waves, may
+# be partly to blame.
 #
 # The LSTM's errors are also lopsided: its forecasts are {{too_low:.2f}} too low on
-# average, which forecasters call **bias**.
-# Remember the slow growth, too faint to see in lesson 2? The network's
-# calendar repeats every week, so nothing in it says that this is day 100 and not day
-# 10, and the forecast drifts back to the level of the training days.
+# average, which forecasters call **bias**. Remember the slow growth, too faint to see
+# in lesson 2? The network's calendar repeats every week, so nothing in it says that
+# this is day 100 and not day 10, and the forecast may be drifting back to the level of
+# the training days.
 #
-# If that is the explanation, the linear model should suffer in the same way without its
-# trend column.
+# If that is the explanation, the bias should go when the growth does. Subtract it from
+# the series, train again, and add it back to the forecasts.
 
 # %%
-no_trend = rmse(least_squares(features[:, :-1], hours), truth)
-print(f"RMSE {no_trend:.2f}")
+growth = 0.01 * t / 24  # as in lesson 2
+levelled = eight_runs("lstm", midnights, values - growth, **decaying) + growth[hours]
+for runs in (forecasts["tuned"], levelled):
+    print(f"{np.mean(runs - signal(hours)):+.2f}  RMSE {scores(runs).mean():.2f}")
 
 # %% tags=["hide"]
-assert no_trend - average["linear"] > 0.5 * (average["tuned"] - average["linear"])
+levelled_rmse = float(scores(levelled).mean())
+levelled_bias = abs(float(np.mean(levelled - signal(hours))))
+closed = (average["tuned"] - levelled_rmse) / (average["tuned"] - average["linear"])
+assert levelled_bias < too_low / 3 and 0.3 < closed < 0.75
+no_trend, shuffled = features[:, :-1], np.random.default_rng(0).permutation(t)
+weights, *_ = np.linalg.lstsq(no_trend[shuffled[480:]], values[shuffled[480:]], rcond=None)
+assert abs(np.mean(no_trend[shuffled[:480]] @ weights - signal(shuffled[:480]))) < 0.1
+assert np.mean(signal(hours) - least_squares(no_trend, hours)) > 0.35
 
 # %% [markdown]
-# It does: {{no_trend:.2f}}, against {{average[linear]:.2f}} with the trend and the
-# tuned LSTM's {{average[tuned]:.2f}}. One column explains most of the gap.
+# It does. The bias shrinks from {{too_low:.2f}} to {{levelled_bias:.2f}}, and the RMSE
+# falls to {{levelled_rmse:.2f}}. The trend, which your colleague added out of habit,
+# accounts for about half of the linear model's lead.
 #
-# The deeper reason is that this series *is* an hour-of-day effect, a weekend and a
-# trend, added together, plus noise that is new every hour. The linear model has exactly
-# the right shape and only 26 numbers to estimate. The LSTM has thousands, must discover
-# the shape for itself, and its special talent, reading the recent past, is of no use:
-# once you know the date, yesterday's demand says nothing more about tomorrow's.
+# The rest is no surprise either. This series *is* an hour-of-day effect, a weekend and
+# a trend, added together, plus noise that is new every hour. The linear model has
+# exactly the right shape and only 26 numbers to estimate. The LSTM has thousands, must
+# discover the shape for itself, and its special talent, reading the recent past, is of
+# no use: once you know the date, yesterday's demand says nothing more about tomorrow's.
 #
 # ## "And if it had looked too good?"
 #
@@ -427,8 +444,9 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 # <details markdown="1"><summary>Why not use ordinary shuffled cross-validation?</summary>
 #
 # It trains on hours from both sides of each test hour. The model then only has to fill
-# in gaps, whereas in use it must go beyond the end of its data. The LSTM's trouble with
-# the trend, for one, would have been hidden.
+# in gaps, whereas in use it must go beyond the end of its data. A model that ignores
+# the trend, for one, shows no bias on shuffled hours, and then runs low on the test
+# days.
 #
 # </details>
 #

@@ -25,6 +25,7 @@
 # The whole notebook runs in about a minute.
 
 # %%
+import math
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -175,10 +176,10 @@ train, test = year[day < 274], year[day >= 274]
 
 # %% [markdown]
 # We have choices to make, so we need validation days. The natural ones are the last
-# eight weeks before the test, but they are late winter, and the test runs into summer.
-# So we also hold out eight weeks of late summer and autumn. Their models learn partly
-# from later days, which is tolerable for comparing designs and would never do for the
-# final score.
+# eight weeks before the test, but they are late winter and early spring, and the test
+# runs into summer. So we also hold out eight weeks of late summer and autumn. Their
+# models learn partly from later days, which is tolerable for comparing designs and
+# would never do for the final score.
 #
 # The score is the **MAPE**, the mean absolute error as a percentage of the true demand.
 # It is the electricity trade's usual measure, and it is safe here because demand never
@@ -259,11 +260,11 @@ assert straight_mape - bent_mape > 2 * np.ptp(grid.loc[4])
 # 24 more through tomorrow, giving one forecast at each. On tomorrow's steps the demand
 # is blank, but the known inputs are there to read.
 #
-# Two more ideas spare it work. Demand is measured from today's mean, so that it learns
-# shapes and changes, which carry over from one season to the next. And each step also
-# holds the values of a day earlier: to use yesterday's demand, you need to know how hot
-# yesterday was. These choices, like the training settings below, were made on the same
-# validation days as the rival's.
+# Two more ideas are meant to spare it work. Demand is measured from today's mean, in
+# the hope that shapes and changes will carry over from one season to the next. And each
+# step also holds the values of a day earlier: to use yesterday's demand, it should help
+# to know how hot yesterday was. These choices, like the training settings below, were
+# made on the same validation days as the rival's.
 
 
 # %%
@@ -303,7 +304,8 @@ class DayAhead(nn.Module):
 # We should train for what we will be judged on. `Scale` takes the logarithm of demand
 # before standardising it, for the linear model too. A small difference of logarithms is
 # a percentage, so the absolute error there is very nearly the MAPE. With one example a
-# day, we use small batches, many epochs and lesson 5's decaying learning rate.
+# day, we use small batches, as many epochs as make about 1,000 updates, and lesson 5's
+# decaying learning rate.
 
 
 # %%
@@ -314,7 +316,8 @@ def one_lstm(days):
     y = torch.tensor(scaled.truth - level).float()  # (n, 24)
     torch.manual_seed(0)
     net = DayAhead(x.shape[-1])
-    recipe = {"epochs": 72, "batch_size": 16, "learning_rate": 1e-2}
+    epochs = math.ceil(1000 / math.ceil(len(x) / 16))
+    recipe = {"epochs": epochs, "batch_size": 16, "learning_rate": 1e-2}
     fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
 
     def forecast(days):
@@ -358,13 +361,19 @@ assert abs(valid_mape["lstm"] - valid_mape["linear"]) < 0.25
 assert valid_mape["blend"] < min(valid_mape["lstm"], valid_mape["linear"]) - 0.1
 assert 0.2 < agreement < 0.8
 library = LstmEnsemble(folds[1][0], seeds=[0])(folds[1][1])
-assert mape(library, tried["one"][56:]) < 0.5
+assert mape(library, tried["one"][56:]) < 0.01
+off = {k: tried[k] / valid_truth - 1 for k in ("linear", "lstm", "blend")}
+opposed = off["linear"] * off["lstm"] < 0
+opposed_share = float(opposed.mean())
+saved = (np.abs(off["linear"]) + np.abs(off["lstm"])) / 2 - np.abs(off["blend"])
+assert np.allclose(saved[~opposed], 0) and (saved[opposed] > 0).all()
 
 # %% [markdown]
 # The ensemble and the linear model are about level, and the blend beats them both. How
 # can an average beat its parts? Because they are wrong in different ways. The
-# correlation between their errors is only {{agreement:.2f}}, and whenever one is too
-# high and the other too low, the mistakes cancel.
+# correlation between their errors is only {{agreement:.2f}}, and in
+# {{opposed_share:.0%}} of the hours one is too high and the other too low. All of the
+# gain comes from those hours, where the mistakes partly cancel.
 #
 # That settles the design. We will ship the blend, with eight networks, and we say so
 # *now*, before the test can influence us.
@@ -434,13 +443,32 @@ for date in worst:
     assert all(final[k][index].mean() > test.truth[index].mean() for k in ("linear", "lstm"))
 assert data.WorkDay["2014-11-04 12:00"] == 0
 
+
+def tomorrow_with(column, change):
+    changed = test.known.copy()
+    changed[:, -24:, column] += change
+    return replace(test, known=changed)
+
+
+at_three = test.known[:, -9:-8, 0]
+response = {t: float(networks(tomorrow_with(0, t - at_three))[:, 15].mean()) for t in (8, 18, 35)}
+assert response[18] + 0.1 < response[8] < response[35] - 0.5
+days_off = tomorrow_with(1, -test.known[:, -24:, 1])
+as_holiday = (linear(days_off) + networks(days_off)) / 2
+for index in map(dates.get_loc, worst):
+    assert as_holiday[index].mean() < test.truth[index].mean()
+    assert np.abs(as_holiday[index] / test.truth[index] - 1).mean() < daily["blend"][index] / 100
+    assert (networks.each(test)[:, index].mean(axis=1) > test.truth[index].mean()).all()
+
 # %% [markdown]
 # Give or take two standard errors, the ensemble gains {{gain[lstm][0]:.2f}} ±
 # {{gain[lstm][1]:.2f}} points on the linear model, which could be luck. The blend gains
 # {{gain[blend][0]:.2f}} ± {{gain[blend][1]:.2f}}, which is hard to put down to luck.
 #
 # So the network does earn its place, *beside* the linear model. It also got there with
-# no hinges: it found the U by itself.
+# no hinges: it found the U by itself. Change nothing but tomorrow's temperature, and
+# its mean forecast for 15:00 is {{response[8]:.1f}} GW at 8 °C, {{response[18]:.1f}} at
+# 18 °C and {{response[35]:.1f}} at 35 °C.
 #
 # An average hides the bad days. Move the slider to walk through the test.
 
@@ -463,11 +491,12 @@ explore(one_day, slider, xlabel="hour", ylabel="demand (GW)")
 
 # %% [markdown]
 # The blend's three worst days are 3 November, 24 December and 29 December, and they
-# have one story. The first is the Monday before the Melbourne Cup holiday; the others
-# are Christmas Eve and the Monday after Christmas. The flag calls them working days,
-# but many people evidently took the day off, and both models forecast too much. Nothing
-# in their inputs marks these days as special, so the cure to try is a better calendar,
-# or a few earlier Christmases to learn from, before a bigger network.
+# seem to have one story. The first is the Monday before the Melbourne Cup holiday; the
+# others are Christmas Eve and the Monday after Christmas. The flag calls them working
+# days, and both models forecast too much. Flag them as days off, and the blend comes
+# closer but forecasts too little, as if many people, though not all, had stayed at
+# home. Nothing in their inputs marks these days as special, so the cure to try is a
+# better calendar, or a few earlier Christmases to learn from, before a bigger network.
 #
 # ## Settling the debt
 #

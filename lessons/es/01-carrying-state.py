@@ -140,6 +140,8 @@ print(torch.allclose(ours, theirs, atol=1e-6))
 # %% tags=["hide"]
 assert ours.shape == theirs.shape == (2, 10, 4)
 assert (ours - theirs).abs().max() > 0.01
+swapped = rnn_by_hand(x.transpose(0, 1), *weights_of(rnn)).transpose(0, 1)
+assert torch.allclose(swapped, theirs, atol=1e-6)
 
 # %% [markdown]
 # Las formas coinciden, pero los números no. Acabamos de cometer el error más típico con
@@ -189,6 +191,17 @@ for factor in (0.5, 0.9, 1.0, 1.1):
 
 # %% tags=["hide"]
 after_a_week = [1 / 0.9**168 / 1e6, 1.1**168 / 1e6]
+
+
+def one_unit(w, inputs):
+    inputs = inputs.requires_grad_()
+    weights = torch.tensor([[1.0]]), torch.tensor([[w]])
+    last = rnn_by_hand(inputs[None, :, None], *weights, 0)[0, -1, 0]
+    return torch.autograd.grad(last, inputs)[0][0].abs()
+
+
+assert one_unit(0.9, torch.zeros(168)) < 1e-7 and one_unit(1.1, torch.zeros(168)) > 1e6
+assert all(one_unit(w, torch.randn(168)) < 1e-7 for w in (1.0, 1.1, 2.0, 4.0))
 
 # %% [markdown]
 # Si en cada paso se pierde una décima parte, al cabo de una semana el gradiente se ha
@@ -286,6 +299,18 @@ print(torch.allclose(ours, theirs, atol=1e-6))
 assert ours.shape == (2, 10, 4)
 assert torch.allclose(ours, theirs, atol=1e-6)
 
+
+def reach(forget_bias):
+    inputs = torch.zeros(1, 168, 1, requires_grad=True)
+    w_x = torch.tensor([[0.0], [0.0], [1.0], [0.0]])
+    bias = torch.tensor([0.0, forget_bias, 0.0, 0.0])
+    last = lstm_by_hand(inputs, w_x, torch.zeros(4, 1), bias)[0, -1, 0]
+    gradient = torch.autograd.grad(last, inputs)[0].ravel()
+    return (gradient[0] / gradient[-1]).item()
+
+
+assert reach(10.0) > 0.99 and reach(0.0) < 1e-30
+
 # %% [markdown]
 # Vuelven a coincidir: acabas de escribir una LSTM.
 #
@@ -368,7 +393,8 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 # El factor es $w(1 - h^2)$, y tendría que quedarse cerca de 1 con cualquier entrada. Un
 # $w$ mayor lo hace explotar mientras el estado es pequeño y, a la vez, empuja la tanh
 # hacia ±1, donde la pendiente es casi 0 y el gradiente vuelve a desvanecerse. Una
-# compuerta, en cambio, puede acercarse a 1 sin pasarse nunca.
+# compuerta, en cambio, puede acercarse a 1 sin pasarse nunca. Con muchas unidades, unos
+# pesos bien elegidos sí ayudan, y la lección 3 mide hasta dónde.
 #
 # </details>
 #

@@ -93,6 +93,7 @@ for row, label in names.items():
 
 # %% tags=["hide"]
 assert abs(hour_rmse["naive"] / hour_rmse["floor"] - 2**0.5) < 0.05
+assert abs(rmse(pattern[test - 168], values[test]) - hour_rmse["floor"]) < 0.02
 
 # %% [markdown]
 # Todo se juega, pues, entre {{hour_rmse[naive]:.2f}} y {{hour_rmse[floor]:.2f}}. Si el
@@ -216,18 +217,72 @@ assert np.ptp(flat) < 0.5 and flat_rmse > 3 * hour_rmse["naive"]
 # Responde {{flat_level:.0f}} a todo, y su RMSE es de {{flat_rmse:.1f}}. ¿Qué ha
 # fallado?
 #
-# La escala de los datos. Unas entradas cercanas a 50 llevan la tanh y las sigmoides a
-# sus zonas planas, donde una demanda de 40 no se distingue de una de 60 y apenas pasa
-# gradiente. Mientras tanto, la capa de salida, que arranca cerca de 0, se pasa todo el
-# entrenamiento subiendo a duras penas hacia 50.
-#
-# La solución es **estandarizar**: restar la media y dividir por la desviación estándar.
-# Calcula ambas solo con los días de entrenamiento; en un pronóstico de verdad, los de
-# prueba aún no habrían ocurrido.
+# Sospecha de la escala: una red nueva trabaja con números cercanos a 0, y los nuestros
+# rondan 50. El remedio habitual es **estandarizar**: restar la media y dividir por la
+# desviación estándar. Calcula ambas solo con los días de entrenamiento; en un
+# pronóstico de verdad, los de prueba aún no habrían ocurrido.
 
 # %%
 mean, std = values[:split].mean(), values[:split].std()
 scaled = (values - mean) / std
+
+# %% [markdown]
+# La explicación habitual es que unas entradas de 50 llevan la tanh y las sigmoides a
+# sus zonas planas. Suena bien, pero los *objetivos* también rondan 50. Para dar con una
+# causa hay que quitar los sospechosos de uno en uno: estandaricemos solo las entradas,
+# luego solo los objetivos y por último las dos cosas.
+
+
+# %%
+def test_error(inputs, targets):
+    torch.manual_seed(0)
+    net = Forecaster("lstm")
+    fit(net, examples(inputs)[0], examples(targets)[1])
+    guess = net(windows_before(inputs, test)).detach().numpy()
+    return rmse(guess, targets[test])
+
+
+cure = {
+    "neither": rmse(flat, values[test]),
+    "inputs": test_error(scaled, values),
+    "targets": test_error(values, scaled) * std,  # en unidades de demanda
+    "both": test_error(scaled, scaled) * std,
+}
+
+# %%
+print("se estandariza  RMSE")
+cases = ["nada", "solo entradas", "solo objetivos", "las dos cosas"]
+for case, error in zip(cases, cure.values(), strict=True):
+    print(f"{case:14} {error:5.2f}")
+
+# %% tags=["hide"]
+assert cure["inputs"] > 0.8 * cure["neither"] and cure["targets"] < cure["neither"] / 4
+assert cure["both"] < cure["targets"] - 0.1
+pinned = first_try.recurrent(windows_before(values, test))[0][:, -1].abs().mean().item()
+assert pinned > 0.85 and flat_level < mean - 5
+torch.manual_seed(0)
+head_start = Forecaster("lstm")
+nn.init.constant_(head_start.head.bias, mean)
+fit(head_start, examples(scaled)[0], examples(values)[1])
+head_rmse = rmse(head_start(windows_before(scaled, test)).detach().numpy(), values[test])
+assert head_rmse < cure["inputs"] / 4
+
+# %% [markdown]
+# La explicación habitual no se sostiene. Con las entradas estandarizadas, la red sigue
+# igual de perdida: {{cure[inputs]:.1f}}. Con las entradas en bruto y los objetivos
+# estandarizados, aprende y obtiene {{cure[targets]:.2f}}. **Eran los objetivos.**
+#
+# La capa de salida arranca cerca de 0 y avanza a pasos pequeños, así que todo el
+# entrenamiento se va en subir hacia 50. Hasta el estado se pone a empujar: en nuestra
+# primera red, sus unidades, que no pueden pasar de ±1, acaban con un valor absoluto
+# medio de {{pinned:.2f}}, lean la ventana que lean. Si le ahorras la subida, iniciando
+# el sesgo de esa capa en la demanda media, el entrenamiento que daba
+# {{cure[inputs]:.1f}} da {{head_rmse:.2f}}.
+#
+# Estandarizar además las entradas sí mejora un poco el resultado, así que en adelante
+# haremos las dos cosas.
+
+# %%
 x, y = examples(scaled)  # (2352, 48, 5), (2352,)
 
 models, losses = {}, {}
@@ -335,10 +390,10 @@ plot_week(week)
 
 # %% [markdown]
 # Pasados dos días, en la ventana solo quedan conjeturas de la propia red, y aun así el
-# fin de semana llega puntual: el calendario sigue siendo cierto y marca el compás. A
-# simple vista no se puede sacar mucho más de estos gráficos, así que vamos a los
-# números. (El suelo varía un poco entre columnas porque cada una tiene su propia
-# muestra del ruido).
+# fin de semana llega puntual: el calendario sigue siendo cierto y marca el compás. (Si
+# adelantas el calendario un día, el bajón llega un día antes). A simple vista no se
+# puede sacar mucho más de estos gráficos, así que vamos a los números. (El suelo varía
+# un poco entre columnas porque cada una tiene su propia muestra del ruido).
 
 # %%
 print(f"{'RMSE':18} {'un paso':>8} {'semana':>7}")
@@ -351,6 +406,21 @@ same_week = {key: rmse(one_step[key][:168], values[test[:168]]) for key in model
 for key in models:
     assert week_rmse[key] > max(same_week[key], hour_rmse[key])
     assert week[key][72:120].mean() < week[key][120:].mean() - 4
+    window = x_test[:1].clone()
+    window[:, -1, 0] -= 0.5
+    assert models[key](window) < models[key](x_test[:1])
+
+
+def dip_with_calendar_ahead(model, days):
+    known = [0.0] * (24 * days) + list(scaled[:split])
+    for hour in range(len(known), len(known) + 168):
+        known.append(model(windows_before(np.array(known), np.array([hour]))).item())
+    return set(np.reshape(known[-168:], (7, 24)).mean(axis=1).argsort()[:2])
+
+
+for net in models.values():
+    assert dip_with_calendar_ahead(net, 0) == {3, 4}
+    assert dip_with_calendar_ahead(net, 1) == {2, 3}
 
 # %% [markdown]
 # Las dos redes empeoran cuando les faltan los valores reales. Y no es que la semana sea
@@ -406,7 +476,9 @@ for key in models:
 # ## Resumen
 #
 # - Antes de entrenar, busca una **referencia** y, si puedes, el **suelo de ruido**.
-# - Separa los datos por fecha y **estandariza** solo con los días de entrenamiento.
+# - Separa los datos por fecha y **estandariza**, sobre todo los objetivos, solo con los
+#   días de entrenamiento.
+# - Para poner a prueba una explicación, quita la causa y mira si desaparece el efecto.
 # - Los ejemplos salen de una **ventana deslizante**. Las **variables de calendario** le
 #   ahorran a la red una semana de memoria.
 # - A un paso, el modelo parece mejor de lo que es. Un pronóstico **recursivo** se

@@ -18,13 +18,17 @@
 # - medir cuánto depende el último estado de una red de cada entrada anterior;
 # - explicar por qué una LSTM recién creada olvida casi tan rápido como una RNN simple;
 # - alargar su memoria cambiando un solo número;
-# - decir qué efecto tiene el entrenamiento sobre esa memoria.
+# - entrenar una red con una pregunta de sí o no, y demostrar para qué sirven sus
+#   compuertas;
+# - decir qué efecto tiene el entrenamiento sobre la memoria de una red de pronóstico.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
+from torch import nn
 
+from rnnlab.baselines import weekly_mean
 from rnnlab.explore import Frame, Line, Slider, explore
 from rnnlab.forecasting import predict
 from rnnlab.metrics import rmse
@@ -63,6 +67,11 @@ for back in (0, 10, 50):
 
 # %% tags=["hide"]
 assert moved[0] > 1e-3 and moved[0] > 10 * moved[10] and moved[50] < 5e-7
+precise = nn.LSTM(1, 32, batch_first=True, dtype=torch.float64)
+precise.load_state_dict(lstm.state_dict())
+pair = noise.double().repeat(2, 1, 1)
+pair[1, -51] += 1
+assert 0 < precise(pair)[0][:, -1].sum(dim=1).diff().abs() < 1e-9
 
 # %% [markdown]
 # Un empujón a la entrada más reciente mueve el estado en {{moved[0]:.2f}}. Diez pasos
@@ -159,13 +168,27 @@ mean_gate = forget_bias.sigmoid().mean().item()
 assert abs(mean_gate - 0.5) < 0.03
 assert 0 < lstm.bias_ih_l0.abs().max() <= 32**-0.5
 
+
+def cell_path_only(even):
+    layer = new_layer("lstm")
+    nn.init.zeros_(layer.weight_hh_l0)
+    for bias in (layer.bias_ih_l0, layer.bias_hh_l0) if even else ():
+        nn.init.zeros_(bias[32:64])
+    return layer
+
+
+uneven, halved = (memory_curve(cell_path_only, even) for even in (False, True))
+assert abs((halved[50] / halved[0]) ** (1 / 50) - 0.5) < 0.01
+assert 100 * uneven[50] < at_50["lstm"] and 10 * halved[50] < uneven[50]
+
 # %% [markdown]
 # La primera fila muestra seis de esos sesgos y la segunda, las compuertas que resultan.
 # Suele decirse que estos sesgos empiezan en cero, pero solo andan cerca: PyTorch llena
 # cada vector al azar, con una distribución uniforme en el intervalo $\pm 1/\sqrt{H}$.
 # En promedio, la compuerta queda en {{mean_gate:.2f}}, y el estado de celda **se reduce
-# a la mitad en cada paso**. (La curva cae algo más despacio porque parte de la señal
-# viaja también por el estado oculto).
+# a la mitad en cada paso**. (La curva cae algo más despacio porque algunas compuertas
+# empiezan por encima del promedio y parte de la señal viaja también por el estado
+# oculto).
 #
 # El camino existe, pero la compuerta está a medio abrir. El remedio es que su sesgo, el
 # *sesgo de olvido*, empiece siendo positivo, como hicieron Gers y colaboradores (2000)
@@ -235,8 +258,7 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # aleatorios de PyTorch, y por eso no coincide del todo con nuestra primera medición.
 # Ahí la LSTM olvida tan rápido como la RNN simple. Con sesgo 1, su sensibilidad sube a
 # {{far_back[1]:.0e}}, y con sesgo 3, a {{far_back[3]:.0e}}: unos {{powers:.0f}} órdenes
-# de magnitud en total, con solo cambiar un número. La GRU responde igual. La RNN simple
-# no tiene ningún control parecido, y *esa* es la verdadera diferencia entre ellas.
+# de magnitud en total, con solo cambiar un número. La GRU responde igual.
 #
 # Ahora bien, recordar tiene un precio. Con sesgo 5, la curva de la GRU es horizontal,
 # pero empieza más abajo: la sensibilidad a la entrada más reciente es de
@@ -246,12 +268,158 @@ assert all(opened[key][5][90:].mean() > opened[key][5][:10].mean() / 10 for key 
 # instante, algo que no conviene a todas las tareas. Con ese mismo sesgo, la curva de la
 # LSTM llega incluso a subir: las entradas más antiguas son las que más pesan.
 #
+# ## Para qué sirve una compuerta
+#
+# Dan ganas de concluir que solo una compuerta da una memoria larga. Pero la RNN simple
+# tiene su propio ajuste. Su gradiente atraviesa $W_{hh}$ en cada paso, y la matriz
+# inicial de PyTorch encoge lo que multiplica. Una matriz **ortogonal** gira un vector
+# sin cambiar su longitud. Partamos de una así.
+
+
+# %%
+def orthogonal_rnn():
+    layer = new_layer("rnn")
+    nn.init.orthogonal_(layer.weight_hh_l0)
+    return layer
+
+
+turned = memory_curve(orthogonal_rnn)
+print(f"{fresh['rnn'][50]:.0e} -> {turned[50]:.0e}")
+
+# %% tags=["hide"]
+turned_50, gru_50 = float(turned[50]), float(opened["gru"][3][50])
+assert turned_50 > 1e6 * at_50["rnn"] and 0.2 < turned_50 / gru_50 < 5
+
+# %% [markdown]
+# Sin ninguna compuerta, la sensibilidad a cincuenta pasos es de {{turned_50:.0e}},
+# parecida al {{gru_50:.0e}} de una GRU con sesgo 3. Entonces, ¿qué aporta una
+# compuerta? Que se calcula *a partir de la entrada*, de modo que puede guardar un paso
+# e ignorar el siguiente.
+#
+# Esta tarea exige justo eso. Una red lee 30 números al azar. Una segunda entrada marca
+# uno de ellos, cada vez en un lugar distinto. Al final debe responder: *¿era positivo
+# el número marcado?*
+
+
+# %%
+def marked_batch(n):
+    numbers = torch.randn(n, 30)
+    marks = torch.eye(30)[torch.randint(30, (n,))]  # un solo 1 por fila
+    answers = (numbers * marks).sum(dim=1) > 0
+    return torch.stack([numbers, marks], dim=-1), answers.float()  # (n, 30, 2), (n,)
+
+
+# %% [markdown]
+# Una pregunta de sí o no pide otra pérdida. La red sigue dando un solo número, el
+# **logit** $z$, y leemos $\sigma(z)$ como su probabilidad de *sí*. La **pérdida
+# logística** es el logaritmo, cambiado de signo, de la probabilidad que dio a la
+# respuesta correcta. La versión de PyTorch recibe el propio logit, y etiquetas que
+# valen 1 para el sí y 0 para el no. Aquí la respuesta es sí:
+
+# %%
+logistic_loss = nn.BCEWithLogitsLoss()
+costs = {z: logistic_loss(torch.tensor(z), torch.tensor(1.0)) for z in (-3.0, 0.0, 3.0)}
+
+# %%
+print("logit   P(sí)  pérdida")
+for logit, cost in costs.items():
+    print(f"{logit:5.0f} {1 / (1 + np.exp(-logit)):7.2f} {cost:8.2f}")
+
+# %% [markdown]
+# Equivocarse con seguridad sale caro, encogerse de hombros cuesta $\ln 2$ y acertar con
+# seguridad es casi gratis. La red responde que sí cuando su logit es mayor que 0, y su
+# **exactitud** es la proporción de respuestas correctas.
+#
+# Podemos fabricar tantos datos como queramos, así que no hay épocas. Cada paso usa un
+# lote nuevo, que además es un examen justo, porque la red nunca lo ha visto. Eso
+# permite la **parada temprana**: terminar en cuanto la tarea esté aprendida, y rendirse
+# al llegar a un límite. Un lote puede salir bien por suerte, así que juzgamos por los
+# diez últimos.
+
+
+# %%
+def learn_marks(model, limit=400):
+    optimiser = torch.optim.Adam(model.parameters(), lr=3e-3)
+    hits = []
+    for _ in range(limit):
+        sequences, answers = marked_batch(64)
+        logits = model(sequences)  # (64,)
+        optimiser.zero_grad()
+        logistic_loss(logits, answers).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        hits.append(((logits > 0) == answers).float().mean().item())
+        if len(hits) >= 10 and np.mean(hits[-10:]) >= 0.95:
+            break
+    return hits
+
+
+# %% [markdown]
+# Tres competidoras parten de una memoria larga: la RNN ortogonal, una GRU con sesgo 3 y
+# esa misma GRU con las compuertas *a ciegas*. Mantenemos en cero los pesos de sus dos
+# compuertas, las filas `0:64`: aún pueden aprender cuánto abrirse, pero no cuándo.
+
+
+# %%
+def contestant(kind, blind=False):
+    model = Forecaster(kind, inputs=2)
+    layer = model.recurrent
+    if kind == "rnn":
+        nn.init.orthogonal_(layer.weight_hh_l0)
+    else:
+        for bias in (layer.bias_ih_l0, layer.bias_hh_l0):
+            nn.init.constant_(bias[32:64], 1.5)
+    if blind:
+        free = torch.arange(96)[:, None] >= 64
+        for weight in (layer.weight_ih_l0, layer.weight_hh_l0):
+            nn.init.zeros_(weight[:64])
+            weight.register_hook(lambda gradient: gradient * free)
+    return model
+
+
+# %%
+entries = {"rnn": ("rnn",), "gru": ("gru",), "blind": ("gru", True)}
+progress = {key: [] for key in entries}
+for entry, settings in entries.items():
+    for seed in range(3):
+        torch.manual_seed(seed)
+        progress[entry].append(learn_marks(contestant(*settings)))
+
+# %% alt="Exactitud durante el entrenamiento, con tres semillas por red. La GRU sube al 95 % y se detiene antes de tiempo. La RNN ortogonal y la GRU a ciegas siguen por debajo del 70 % durante los 400 pasos."
+legend = {"gru": "GRU", "blind": "GRU a ciegas", "rnn": "RNN ortogonal"}
+shades = COLOURS | {"blind": COLOURS["naive"]}
+for name, label in legend.items():
+    for run in progress[name]:
+        last_ten = np.convolve(run, np.ones(10) / 10, mode="valid")
+        (line,) = plt.plot(range(10, len(run) + 1), last_ten, color=shades[name], lw=1)
+    line.set_label(label)
+plt.xlabel("paso de entrenamiento")
+plt.ylabel("exactitud")
+plt.figlegend(loc="outside upper center", ncols=2)
+plt.show()
+
+# %% tags=["hide"]
+slowest = max(len(run) for run in progress["gru"])
+stuck = {key: float(np.mean([run[-50:] for run in progress[key]])) for key in ("rnn", "blind")}
+assert slowest < 380
+assert logistic_loss(torch.tensor(-100.0), torch.tensor(-1.0)) < -99
+for run in progress["rnn"] + progress["blind"]:
+    assert len(run) == 400 and np.convolve(run, np.ones(10) / 10).max() < 0.7
+
+# %% [markdown]
+# La GRU termina en {{slowest}} pasos como mucho, con las tres semillas. Tras 400, la
+# RNN acierta el {{stuck[rnn]:.0%}}, cuando al azar se acierta el 50 %. Y la GRU a
+# ciegas, a la que no le falta nada más, el {{stuck[blind]:.0%}}. Quizá lo lograran con
+# mucho más entrenamiento, pero la ventaja está clara, y su origen también. **Una
+# compuerta deja que la entrada decida qué se conserva.**
+#
 # ## Después de entrenar
 #
-# Hasta aquí hemos medido el punto de partida del entrenamiento. ¿Y el de llegada?
-# Tomemos las redes de la lección 2, con los sesgos que trae PyTorch, y midamos cada una
-# antes y después de que aprenda. Ahora las entradas son las ventanas de 48 horas de los
-# días de prueba, y medimos la sensibilidad a la demanda de cada hora.
+# Las sensibilidades que hemos medido son las del punto de partida del entrenamiento. ¿Y
+# las del punto de llegada? Tomemos las redes de la lección 2, con los sesgos que trae
+# PyTorch, y midamos cada una antes y después de que aprenda. Ahora las entradas son las
+# ventanas de 48 horas de los días de prueba, y medimos la sensibilidad a la demanda de
+# cada hora.
 
 # %%
 values = demand()
@@ -300,8 +468,8 @@ assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["
 # El entrenamiento alarga la memoria. A un día de distancia, la sensibilidad mediana de
 # las LSTM sube de {{day_back[lstm][0]:.0e}} a {{day_back[lstm][1]:.0e}}. La de las RNN
 # simples también sube, de {{day_back[rnn][0]:.0e}} a {{day_back[rnn][1]:.0e}}, aunque
-# en su caso depende mucho más de la semilla. Así que la LSTM no ganó en la lección 2
-# por ver más lejos.
+# en su caso depende mucho más de la semilla. Nada de esto indica que la LSTM ganara en
+# la lección 2 por ver más lejos.
 #
 # Con todo, las curvas siguen cayendo. Una LSTM entrenada típica es unas
 # {{faded[lstm]:.0f}} veces más sensible a la última hora que a la misma hora de ayer.
@@ -309,12 +477,16 @@ assert day_back["rnn"][1] > day_back["lstm"][1] / 5 and fan["rnn"] > 1.5 * fan["
 # sin notarlo. Probemos: una red recurrente admite cualquier longitud, así que no hay
 # que volver a entrenar.
 
+
 # %%
+def lstm_error(windows):
+    forecasts = [predict(net, windows) for net in trained["lstm"]]
+    return np.mean([rmse(scaler.restore(one), values[test]) for one in forecasts])
+
+
 lstm_rmse = {}
 for hours in (48, 24, 12, 3):
-    forecasts = [predict(net, x_test[:, -hours:]) for net in trained["lstm"]]
-    scores = [rmse(scaler.restore(one), values[test]) for one in forecasts]
-    lstm_rmse[hours] = float(np.mean(scores))
+    lstm_rmse[hours] = lstm_error(x_test[:, -hours:])
     print(f"{hours:2} h  RMSE {lstm_rmse[hours]:.2f}")
 
 # %% tags=["hide"]
@@ -323,10 +495,34 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 
 # %% [markdown]
 # Las curvas decían la verdad. Con 24 horas, las LSTM obtienen {{lstm_rmse[24]:.2f}},
-# frente a {{lstm_rmse[48]:.2f}} con las 48. El pasado reciente sí lo usan: si les dejas
-# solo 3 horas, el error sube a {{lstm_rmse[3]:.2f}}. Pero el calendario ya les dice qué
-# día es, y nada en esta tarea las obligó a mirar más atrás. **La ventana es lo que una
-# red puede recordar, no lo que recuerda.**
+# frente a {{lstm_rmse[48]:.2f}} con las 48. Con 3 horas el error se dispara a
+# {{lstm_rmse[3]:.2f}}, así que parece que dependen de la demanda reciente.
+#
+# Pero al recortar la ventana quitamos dos cosas: las lecturas y los *pasos*. El estado
+# parte de cero, y en el entrenamiento siempre tuvo 48 pasos para arrancar. Conservemos,
+# pues, los pasos y quitemos solo las novedades. En lugar de cada lectura pondremos la
+# media de los días de entrenamiento a esa hora de la semana, que no dice nada de este
+# día en particular.
+
+# %%
+usual = weekly_mean(scaled[:TRAIN_HOURS], np.arange(len(values)))
+x_usual = windows_before(usual, test)  # (480, 48, 5)
+no_news = lstm_error(x_usual)
+print(f"RMSE {no_news:.2f}")
+
+# %% tags=["hide"]
+no_news_cost = round(no_news, 2) - round(lstm_rmse[48], 2)
+assert 0 < no_news_cost < 0.15
+warmed_up = lstm_error(torch.cat([x_usual[:, :-3], x_test[:, -3:]], dim=1))
+assert abs(warmed_up - lstm_rmse[48]) < 0.15
+
+# %% [markdown]
+# Sin una sola lectura real, las LSTM obtienen {{no_news:.2f}}. Las novedades solo
+# valían {{no_news_cost:.2f}}, y aquel {{lstm_rmse[3]:.2f}} venía de un estado sin
+# tiempo de **calentamiento**: si a esas mismas tres horas reales les antepones 45 horas
+# promedio, el error es de {{warmed_up:.2f}}. Encaja con la forma en que hicimos esta
+# ciudad, donde la fecha dice todo lo que se puede saber. **La ventana es lo que una red
+# puede recordar, no lo que necesita.**
 #
 # ## Resumen
 #
@@ -334,9 +530,13 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 #   la memoria con una sola pasada hacia atrás.
 # - Recién creadas, la LSTM y la GRU olvidan casi tan rápido como una RNN simple, porque
 #   sus compuertas nacen medio cerradas.
-# - Un **sesgo de compuerta** positivo las abre. La RNN simple no tiene ese control.
-# - El entrenamiento alargó la memoria de nuestras redes, pero siguen apoyándose en las
-#   últimas horas.
+# - Un **sesgo de compuerta** positivo las abre, y unos pesos ortogonales hacen otro
+#   tanto por la RNN simple. Lo que aporta una compuerta es que la entrada decide qué se
+#   conserva.
+# - Para una pregunta de sí o no, entrena un **logit** con la **pérdida logística**.
+#   Decide la **parada temprana** con varios lotes nuevos, no con uno.
+# - El entrenamiento alargó la memoria de nuestras redes de pronóstico. Necesitan pasos
+#   de **calentamiento**, pero apenas necesitan las lecturas reales.
 #
 # ## Ponte a prueba
 #
@@ -361,6 +561,15 @@ assert lstm_rmse[3] > lstm_rmse[48] + 0.5
 # No. Nuestras redes con las compuertas abiertas eran sensibles a puro ruido y no habían
 # aprendido nada. La sensibilidad indica que el camino está abierto; solo el resultado
 # en una tarea dice si por él circula algo útil.
+#
+# </details>
+#
+# <details markdown="1"><summary>Tus etiquetas son −1 y +1, y se las pasas tal cual a la pérdida logística. ¿Qué ocurre?</summary>
+#
+# PyTorch no protesta, pero su fórmula está pensada para 0 y 1. Con una etiqueta de −1
+# la pérdida no tiene fondo: sigue bajando mientras baje el logit, así que a la red le
+# conviene gritar que *no*. Una pérdida negativa delata el error. Convierte antes las
+# etiquetas.
 #
 # </details>
 #

@@ -21,7 +21,7 @@
 # - distinguir una mejora real de una semilla afortunada;
 # - presentar el MAE y el MASE, y detectar una fuga de información.
 #
-# Se entrenan 80 redes pequeñas, lo que lleva alrededor de un minuto.
+# Se entrenan 88 redes pequeñas, lo que lleva alrededor de un minuto.
 
 # %%
 import matplotlib.pyplot as plt
@@ -111,9 +111,9 @@ assert np.allclose(forecasts["linear"][0], baselines.linear_forecast(history, ho
 
 
 # %%
-def eight_runs(kind, origins, **recipe):
-    scaler = Scaler.fit(values[: origins[0]])
-    scaled = scaler.standardise(values)
+def eight_runs(kind, origins, series=values, **recipe):
+    scaler = Scaler.fit(series[: origins[0]])
+    scaled = scaler.standardise(series)
     x, y = training_set(scaled[: origins[0]])
     windows, runs = windows_before(scaled, origins), []
     for seed in range(8):
@@ -194,12 +194,12 @@ plt.figlegend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# Vamos a probar otra forma de entrenar. Con una tasa de aprendizaje constante, los
-# pesos siguen dando saltos cuando acaba el entrenamiento, y la semilla decide dónde
-# caen. Una tasa **decreciente** da pasos grandes al principio y diminutos al final,
-# para que se asienten. Con `decay=True`, `fit` sube hasta la tasa indicada durante la
-# primera décima parte de los pasos y luego baja en línea recta hasta cero. El número de
-# pasos no cambia, y el costo tampoco.
+# Vamos a probar otra forma de entrenar. Sospechamos que, con una tasa de aprendizaje
+# constante, los pesos siguen dando saltos cuando acaba el entrenamiento, y que la
+# semilla decide dónde caen. Una tasa **decreciente** da pasos grandes al principio y
+# diminutos al final, para que se asienten. Con `decay=True`, `fit` sube hasta la tasa
+# indicada durante la primera décima parte de los pasos y luego baja en línea recta
+# hasta cero. El número de pasos no cambia, y el costo tampoco.
 #
 # Una tasa así vale, en promedio, solo la mitad de su máximo. Para compensar los pasos
 # pequeños, subimos también ese máximo, del `3e-3` habitual a `1e-2`. Son dos cambios a
@@ -264,7 +264,7 @@ forecasts["tuned"] = eight_runs("lstm", midnights, **decaying)
 # equivocamos en promedio. Los dos van en unidades de demanda y no sirven para comparar
 # un pueblo con un país. Para eso está el error absoluto medio escalado, o **MASE**: el
 # MAE dividido por el que tuvo la referencia estacional ingenua en los días de
-# *entrenamiento*. Si es menor que 1, le llevas ventaja.
+# *entrenamiento*.
 
 # %%
 naive_mae = np.mean(np.abs(history[168:] - history[:-168]))
@@ -280,6 +280,8 @@ best_tuned = float(tuned.min())
 linear_mase = mase(forecasts["linear"][0], truth, history)
 by_hand = mae(forecasts["linear"][0], truth) / np.abs(history[168:] - history[:-168]).mean()
 assert np.isclose(linear_mase, by_hand)
+naive_mase = mase(forecasts["naive"][0], truth, history)
+assert 0.9 < naive_mase < 0.995
 assert average["tuned"] < average["lstm"] - 0.04 and spread["tuned"] < spread["lstm"] / 1.5
 assert best_tuned > average["linear"] + 0.08
 assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "linear"
@@ -288,9 +290,14 @@ assert min(forecasts, key=lambda key: scores(forecasts[key], mae).mean()) == "li
 # La validación acertó. El ajuste lleva a la LSTM de {{average[lstm]:.2f}} ±
 # {{spread[lstm]:.2f}} a {{average[tuned]:.2f}} ± {{spread[tuned]:.2f}}: mejor y más
 # estable. Aun así, no basta. La mejor ejecución ajustada obtiene {{best_tuned:.2f}}, y
-# el modelo lineal va primero en las tres medidas. Su MASE de {{linear_mase:.2f}} indica
-# que sus errores son el {{linear_mase:.0%}} de los de la referencia estacional ingenua.
-# (El paquete también trae esta medida, como `mase`).
+# el modelo lineal va primero en las tres medidas.
+#
+# Su MASE de {{linear_mase:.2f}} indica que sus errores son el {{linear_mase:.0%}} de
+# los que cometió la referencia estacional ingenua en el entrenamiento. Suele decirse
+# que un MASE menor que 1 le gana a esa referencia, pero mira la primera fila: ella
+# misma obtiene {{naive_mase:.2f}}. Los días de entrenamiento solo fijan la escala. Para
+# saber quién gana, compara resultados de los mismos días. (El paquete también trae esta
+# medida, como `mase`).
 #
 # ## Por qué gana el modelo lineal
 #
@@ -321,32 +328,41 @@ assert worst_hour in (71, 72, 119, 120)
 # %% [markdown]
 # El modelo lineal se aparta del patrón en {{own[linear]:.2f}} (RMSE) y la LSTM
 # ajustada, en {{own[tuned]:.2f}}. Los picos marcan el principio y el final del fin de
-# semana: ahí la demanda da un salto, y la red, cuyo calendario está hecho de ondas
-# suaves, lo redondea.
+# semana: ahí la demanda da un salto, y la red lo redondea. Puede que parte de la culpa
+# sea de su calendario, hecho de ondas suaves.
 #
 # Además, la LSTM falla casi siempre hacia el mismo lado: en promedio se queda corta en
-# {{too_low:.2f}}, lo que se llama **sesgo del pronóstico**.
-# ¿Recuerdas aquel crecimiento lento que no se veía en la lección 2? El
-# calendario de la red se repite cada semana, así que nada le indica que estamos en el
-# día 100 y no en el 10, y el pronóstico vuelve al nivel de los días de entrenamiento.
+# {{too_low:.2f}}, lo que se llama **sesgo del pronóstico**. ¿Recuerdas aquel
+# crecimiento lento que no se veía en la lección 2? El calendario de la red se repite
+# cada semana, así que nada le indica que estamos en el día 100 y no en el 10, y quizá
+# el pronóstico esté volviendo al nivel de los días de entrenamiento.
 #
-# Si esa es la explicación, al modelo lineal debería pasarle lo mismo sin su columna de
-# tendencia.
+# Si esa es la explicación, el sesgo debería desaparecer con el crecimiento. Restémoslo
+# de la serie, entrenemos de nuevo y sumémoslo después a los pronósticos.
 
 # %%
-no_trend = rmse(least_squares(features[:, :-1], hours), truth)
-print(f"RMSE {no_trend:.2f}")
+growth = 0.01 * t / 24  # como en la lección 2
+levelled = eight_runs("lstm", midnights, values - growth, **decaying) + growth[hours]
+for runs in (forecasts["tuned"], levelled):
+    print(f"{np.mean(runs - signal(hours)):+.2f}  RMSE {scores(runs).mean():.2f}")
 
 # %% tags=["hide"]
-assert no_trend - average["linear"] > 0.5 * (average["tuned"] - average["linear"])
+levelled_rmse = float(scores(levelled).mean())
+levelled_bias = abs(float(np.mean(levelled - signal(hours))))
+closed = (average["tuned"] - levelled_rmse) / (average["tuned"] - average["linear"])
+assert levelled_bias < too_low / 3 and 0.3 < closed < 0.75
+no_trend, shuffled = features[:, :-1], np.random.default_rng(0).permutation(t)
+weights, *_ = np.linalg.lstsq(no_trend[shuffled[480:]], values[shuffled[480:]], rcond=None)
+assert abs(np.mean(no_trend[shuffled[:480]] @ weights - signal(shuffled[:480]))) < 0.1
+assert np.mean(signal(hours) - least_squares(no_trend, hours)) > 0.35
 
 # %% [markdown]
-# Y le pasa: sin la tendencia, su error sube de {{average[linear]:.2f}} a
-# {{no_trend:.2f}}. El de la LSTM ajustada era de {{average[tuned]:.2f}}. Una sola
-# columna explica la mayor parte de la diferencia.
+# Y desaparece: el sesgo se reduce de {{too_low:.2f}} a {{levelled_bias:.2f}}, y el RMSE
+# baja a {{levelled_rmse:.2f}}. La tendencia, que tu colega añadió por costumbre,
+# explica más o menos la mitad de la ventaja del modelo lineal.
 #
-# La razón de fondo es que esta serie *es* la suma de un efecto de la hora, otro del fin
-# de semana y una tendencia, más un ruido que se renueva cada hora. El modelo lineal
+# El resto tampoco sorprende. Esta serie *es* la suma de un efecto de la hora, otro del
+# fin de semana y una tendencia, más un ruido que se renueva cada hora. El modelo lineal
 # tiene justo la forma correcta y solo 26 números que estimar. La LSTM tiene miles, debe
 # descubrir la forma por su cuenta, y su gran talento, leer el pasado reciente, aquí no
 # sirve: conocida la fecha, la demanda de ayer no añade nada sobre la de mañana.
@@ -439,8 +455,8 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 #
 # Porque entrena con horas anteriores y posteriores a cada hora evaluada. Al modelo le
 # basta entonces con rellenar huecos, cuando en la práctica tendrá que ir más allá del
-# final de sus datos. El problema de la LSTM con la tendencia, por ejemplo, habría
-# pasado inadvertido.
+# final de sus datos. Un modelo que ignora la tendencia, por ejemplo, no muestra ningún
+# sesgo con las horas barajadas, y luego se queda corto en los días de prueba.
 #
 # </details>
 #

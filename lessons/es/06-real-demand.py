@@ -25,6 +25,7 @@
 # El cuaderno completo se ejecuta en un minuto, más o menos.
 
 # %%
+import math
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -178,10 +179,11 @@ train, test = year[day < 274], year[day >= 274]
 
 # %% [markdown]
 # Habrá que tomar decisiones, así que necesitamos días de validación. Lo natural es usar
-# las ocho semanas anteriores a la prueba, pero son de finales de invierno y la prueba
-# llega hasta el verano. Por eso apartamos también ocho semanas de finales de verano y
-# otoño. Los modelos que se validan en ellas aprenden en parte de días posteriores, algo
-# tolerable para comparar diseños e inadmisible para el resultado final.
+# las ocho semanas anteriores a la prueba, pero son de finales de invierno y principios
+# de primavera, y la prueba llega hasta el verano. Por eso apartamos también ocho
+# semanas de finales de verano y otoño. Los modelos que se validan en ellas aprenden en
+# parte de días posteriores, algo tolerable para comparar diseños e inadmisible para el
+# resultado final.
 #
 # Mediremos el **MAPE**, el error absoluto medio como porcentaje de la demanda real. Es
 # la medida habitual en el sector eléctrico, y aquí se puede usar sin riesgo porque la
@@ -262,11 +264,11 @@ assert straight_mape - bent_mape > 2 * np.ptp(grid.loc[4])
 # el día de hoy y otros 24 por el de mañana, con un pronóstico en cada uno. En los pasos
 # de mañana la demanda va en blanco, pero las entradas conocidas están a la vista.
 #
-# Otras dos ideas le ahorran trabajo. A la demanda le restamos la media de hoy, para que
-# la red aprenda formas y cambios, que sirven de una estación a otra. Y cada paso lleva
-# también los valores de un día antes: para aprovechar la demanda de ayer hay que saber
-# cuánto calor hizo ayer. Estas decisiones, igual que los ajustes del entrenamiento, se
-# tomaron con los mismos días de validación que las del rival.
+# Otras dos ideas pretenden ahorrarle trabajo. A la demanda le restamos la media de hoy,
+# con la esperanza de que las formas y los cambios sirvan de una estación a otra. Y cada
+# paso lleva también los valores de un día antes: para aprovechar la demanda de ayer,
+# debería ayudar saber cuánto calor hizo ayer. Estas decisiones, igual que los ajustes
+# del entrenamiento, se tomaron con los mismos días de validación que las del rival.
 
 
 # %%
@@ -307,7 +309,8 @@ class DayAhead(nn.Module):
 # logaritmo de la demanda antes de estandarizarla, también para el modelo lineal. Una
 # diferencia pequeña entre logaritmos equivale a un porcentaje, de modo que en esa
 # escala el error absoluto es casi el MAPE. Como solo hay un ejemplo por día, usamos
-# lotes pequeños, muchas épocas y la tasa de aprendizaje decreciente de la lección 5.
+# lotes pequeños, las épocas necesarias para unas 1000 actualizaciones y la tasa de
+# aprendizaje decreciente de la lección 5.
 
 
 # %%
@@ -318,7 +321,8 @@ def one_lstm(days):
     y = torch.tensor(scaled.truth - level).float()  # (n, 24)
     torch.manual_seed(0)
     net = DayAhead(x.shape[-1])
-    recipe = {"epochs": 72, "batch_size": 16, "learning_rate": 1e-2}
+    epochs = math.ceil(1000 / math.ceil(len(x) / 16))
+    recipe = {"epochs": epochs, "batch_size": 16, "learning_rate": 1e-2}
     fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
 
     def forecast(days):
@@ -362,13 +366,19 @@ assert abs(valid_mape["lstm"] - valid_mape["linear"]) < 0.25
 assert valid_mape["blend"] < min(valid_mape["lstm"], valid_mape["linear"]) - 0.1
 assert 0.2 < agreement < 0.8
 library = LstmEnsemble(folds[1][0], seeds=[0])(folds[1][1])
-assert mape(library, tried["one"][56:]) < 0.5
+assert mape(library, tried["one"][56:]) < 0.01
+off = {k: tried[k] / valid_truth - 1 for k in ("linear", "lstm", "blend")}
+opposed = off["linear"] * off["lstm"] < 0
+opposed_share = float(opposed.mean())
+saved = (np.abs(off["linear"]) + np.abs(off["lstm"])) / 2 - np.abs(off["blend"])
+assert np.allclose(saved[~opposed], 0) and (saved[opposed] > 0).all()
 
 # %% [markdown]
 # El conjunto de redes y el modelo lineal van casi a la par, y la combinación les gana a
 # los dos. ¿Cómo puede un promedio superar a sus partes? Porque se equivocan de maneras
-# distintas. La correlación entre sus errores es de solo {{agreement:.2f}}, y cada vez
-# que uno se pasa y el otro se queda corto, los fallos se compensan.
+# distintas. La correlación entre sus errores es de solo {{agreement:.2f}}, y en el
+# {{opposed_share:.0%}} de las horas uno se pasa y el otro se queda corto. Toda la
+# mejora sale de esas horas, en las que los fallos se compensan en parte.
 #
 # Con esto el diseño queda cerrado. Elegimos la combinación, con ocho redes, y lo
 # dejamos dicho *ahora*, antes de que la prueba pueda influirnos.
@@ -438,6 +448,23 @@ for date in worst:
     assert all(final[k][index].mean() > test.truth[index].mean() for k in ("linear", "lstm"))
 assert data.WorkDay["2014-11-04 12:00"] == 0
 
+
+def tomorrow_with(column, change):
+    changed = test.known.copy()
+    changed[:, -24:, column] += change
+    return replace(test, known=changed)
+
+
+at_three = test.known[:, -9:-8, 0]
+response = {t: float(networks(tomorrow_with(0, t - at_three))[:, 15].mean()) for t in (8, 18, 35)}
+assert response[18] + 0.1 < response[8] < response[35] - 0.5
+days_off = tomorrow_with(1, -test.known[:, -24:, 1])
+as_holiday = (linear(days_off) + networks(days_off)) / 2
+for index in map(dates.get_loc, worst):
+    assert as_holiday[index].mean() < test.truth[index].mean()
+    assert np.abs(as_holiday[index] / test.truth[index] - 1).mean() < daily["blend"][index] / 100
+    assert (networks.each(test)[:, index].mean(axis=1) > test.truth[index].mean()).all()
+
 # %% [markdown]
 # Con un margen de dos errores estándar, el conjunto aventaja al modelo lineal en
 # {{gain[lstm][0]:.2f}} ± {{gain[lstm][1]:.2f}} puntos, lo que podría ser suerte. La
@@ -445,7 +472,9 @@ assert data.WorkDay["2014-11-04 12:00"] == 0
 # cuesta atribuirlo al azar.
 #
 # Así que la red sí vale la pena, pero *al lado* del modelo lineal. Y no necesitó
-# bisagras: encontró la U por su cuenta.
+# bisagras: encontró la U por su cuenta. Si solo cambias la temperatura de mañana, su
+# pronóstico medio para las 15:00 es de {{response[8]:.1f}} GW con 8 °C, de
+# {{response[18]:.1f}} con 18 °C y de {{response[35]:.1f}} con 35 °C.
 #
 # Los promedios esconden los días malos. Mueve el control para recorrer la prueba.
 
@@ -468,12 +497,13 @@ explore(one_day, slider, xlabel="hora", ylabel="demanda (GW)")
 
 # %% [markdown]
 # Los tres peores días de la combinación son el 3 de noviembre y el 24 y el 29 de
-# diciembre, todos por el mismo motivo. El primero es el lunes anterior al festivo de la
-# Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El indicador los
-# da por laborables, pero todo apunta a que mucha gente se tomó el día libre, y los dos
-# modelos pronosticaron de más. Nada en sus entradas distingue esos días, así que, antes
-# que una red más grande, habría que probar un calendario mejor o unas cuantas Navidades
-# anteriores de las que aprender.
+# diciembre, al parecer por el mismo motivo. El primero es el lunes anterior al festivo
+# de la Melbourne Cup; los otros, Nochebuena y el lunes siguiente a Navidad. El
+# indicador los da por laborables, y los dos modelos pronosticaron de más. Si los marcas
+# como no laborables, la combinación se acerca, pero se queda corta, como si mucha
+# gente, aunque no toda, se hubiera tomado el día libre. Nada en sus entradas distingue
+# esos días, así que, antes que una red más grande, habría que probar un calendario
+# mejor o unas cuantas Navidades anteriores de las que aprender.
 #
 # ## Hora de saldar la deuda
 #
