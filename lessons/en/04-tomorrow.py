@@ -196,6 +196,12 @@ gain = round(average["recursive"], 2) - round(average["direct"], 2)
 assert 0.05 < gain < first_gain - 0.05
 assert spread["recursive"] > 2.5 * spread["direct"]
 assert min(scores["recursive"]) < average["direct"] + 0.08
+fed_truth = windows_before(scaled, day_from(midnights).ravel())
+corrected = [
+    rmse(scaler.restore(predict(net, fed_truth)), truth.ravel()) for net in models["recursive"]
+]
+corrected_spread = float(np.std(corrected, ddof=1))
+assert corrected_spread < spread["recursive"] / 1.5
 
 # %% [markdown]
 # Each dot is a seed, and the tick is their mean. Recursive scores
@@ -206,8 +212,9 @@ assert min(scores["recursive"]) < average["direct"] + 0.08
 #
 # The better news is in the spread. A good recursive run is about as good as a direct
 # one, but you cannot count on getting it. Feeding forecasts back magnifies whatever
-# quirks a run ends up with. The direct network gives you nearly the same result every
-# time.
+# quirks a run ends up with: feed the same twelve networks the true values instead, and
+# their spread falls to ±{{corrected_spread:.2f}}. The direct network gives you nearly
+# the same result every time.
 #
 # ## Does the error grow with the lead time?
 #
@@ -245,6 +252,14 @@ later = float(np.mean(zigzag[1:]))
 assert zigzag[0] > later + 0.2 and zigzag[0] >= sorted(zigzag)[-3]
 assert np.mean(zigzag[12:]) < np.mean(zigzag[:12]) + 0.05
 assert np.corrcoef(*from_midnight.values())[0, 1] > 0.6 and min(from_midnight["direct"]) < NOISE
+from rnnlab.series import signal
+
+switching = np.isin(midnights // 24 % 7, (0, 5))
+first_hour = np.array([day_ahead(net, midnights)[:, 0] for net in models["recursive"]])
+off = [rmse(first_hour[:, chosen], signal(midnights[chosen])) for chosen in (switching, ~switching)]
+assert off[0] > 1.7 * off[1]
+noise_by_lead = np.sqrt(np.mean((truth - signal(day_from(midnights))) ** 2, axis=0))
+assert all(np.corrcoef(noise_by_lead, curve)[0, 1] > 0.5 for curve in from_midnight.values())
 
 # %% [markdown]
 # That is not what everybody knows. The recursive forecast's *first* hour, when it has
@@ -253,10 +268,13 @@ assert np.corrcoef(*from_midnight.values())[0, 1] > 0.6 and min(from_midnight["d
 #
 # The fault is in the experiment. When every forecast starts at midnight, lead 1 is
 # always 00:00 and lead 13 is always noon. Lead time is **confounded** with time of day,
-# so the plot cannot tell *far ahead* from *a hard hour*, and midnight, when the weekend
-# switches on and off, is a hard one. On top of that, each point rests on just 20
-# observations. All the seeds and both methods share their noise, which is why the two
-# lines zigzag together.
+# so the plot cannot tell *far ahead* from *a hard hour*. And midnight, when the weekend
+# switches on and off, is a hard one: that first hour misses the true pattern by
+# {{off[0]:.1f}} on Saturdays and Mondays, and by {{off[1]:.1f}} on the other days.
+#
+# On top of that, each point rests on just 20 observations. All the seeds and both
+# methods share their noise, which is why the two lines zigzag together. Even an oracle
+# that knew the pattern would zigzag with them.
 #
 # To isolate the lead time, issue a forecast at *every* hour. Then each lead meets every
 # time of day.
@@ -274,13 +292,29 @@ assert climb[1] + 0.04 < climb[6] < climb[12] and abs(climb[24] - climb[12]) < 0
 assert abs(level[18] - level[1]) < 0.05 and level[24] > level[18] + 0.05
 assert climb[12] > level[12] + 0.04 and climb[1] < level[1] + 0.01
 assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
+plain = windows_before(scaled, every_hour[::5])
+nudged = plain.clone()
+nudged[:, -1, 0] += 0.2
+echo = np.mean(
+    [
+        np.abs(
+            recursive_forecast(net, nudged, every_hour[::5], 24)
+            - recursive_forecast(net, plain, every_hour[::5], 24)
+        )
+        / 0.2
+        for net in models["recursive"]
+    ],
+    axis=(0, 1),
+).tolist()
+assert echo[0] > 0.1 and echo[11] < echo[0] / 3 and max(echo[12:]) < echo[0] / 3
 
 # %% [markdown]
 # Now the effect is clear, and milder than its reputation. The recursive error grows
 # from {{climb[1]:.2f}} at lead 1 to {{climb[6]:.2f}} at lead 6 and {{climb[12]:.2f}} at
-# lead 12. Then it **levels off**, and ends at {{climb[24]:.2f}}. The calendar keeps
-# pulling the forecast back on course, and [lesson 3](03-memory.md) showed that this
-# network soon forgets an input, a mistaken one included.
+# lead 12. Then it **levels off**, and ends at {{climb[24]:.2f}}. Old mistakes fade, as
+# [lesson 3](03-memory.md) would lead you to expect. Plant one in the last reading, and
+# {{echo[0]:.0%}} of it reaches the first forecast, but only {{echo[11]:.0%}} the
+# twelfth.
 #
 # The direct error is flat for most of the day: {{level[1]:.2f}} at lead 1 and
 # {{level[18]:.2f}} at lead 18. Its advantage lies in the middle. At lead 1 the
@@ -292,7 +326,7 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 #
 # | Choice | Strength | Weakness |
 # |---|---|---|
-# | Plain RNN | Smallest and simplest | No control over its memory |
+# | Plain RNN | Smallest and simplest | No gate to choose what it keeps |
 # | LSTM, GRU | Gates that can hold a memory | 3 to 4 times the weights; gates start half shut |
 # | Recursive | One model for any horizon | Feeds on its errors; varies by seed |
 # | Direct | One pass; steady | Horizon fixed in training |
@@ -305,7 +339,7 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 # must be computed in order. **Attention**, the mechanism of the transformer, lets each
 # step look straight at any earlier one and trains on all the steps in parallel. For
 # language, and for large models trained on a great many series, it has overtaken the
-# networks of this course.
+# LSTM. [Lesson 8](08-after-the-lstm.md) builds it, and races the two.
 #
 # ## Summary
 #

@@ -90,11 +90,16 @@ print(f"±{too_hopeful:.1%} -> {caught:.0%}")
 
 # %% tags=["hide"]
 assert caught < 0.72
+practised = np.abs(year.truth / blend(year[~tested], range(2)) - 1)
+caught_if_seen = np.mean(practised[kept_aside] <= np.quantile(practised[trained], 0.8))
+assert caught_if_seen > 0.77
 
 # %% [markdown]
 # We promised 80% and delivered {{caught:.0%}}. The models were fitted to make exactly
 # those errors small, so this is like judging a student by the questions that they
-# practised on. A band has to be sized on days that the model has never seen.
+# practised on. (Nor are those eight weeks just harder: let the models train on them
+# too, and the same method catches {{caught_if_seen:.0%}}.) A band has to be sized on
+# days that the model has never seen.
 #
 # ## Split conformal prediction
 #
@@ -139,6 +144,9 @@ plt.show()
 widest = float(hourly.max())
 assert hourly[0] < pooled / 2 and widest > 1.3 * pooled and 12 <= hourly.argmax() <= 18
 assert hourly[13:18].mean() > 1.2 * pooled
+from_two = Midnights.cut(data.Demand.to_numpy()[14:], known[14:], clock[14:], day[~tested])
+missed_from_two = from_two.truth / HourlyRidge(from_two[trained[~tested]])(from_two) - 1
+assert margin(missed_from_two[kept_aside[~tested]], 0.8)[0] < hourly[14] / 2
 
 # %% [markdown]
 # Pooling all the hours gives ±{{pooled:.1%}}, which is too much at midnight and too
@@ -186,8 +194,8 @@ assert dealt["naive"][1] > 2 * dealt["blend"][1]
 #
 # The argument had an *if* in it: tomorrow's error must be one more of the same kind.
 # The technical word is **exchangeable**, and shuffling the days made it true. Time does
-# not shuffle. Our calibration days are late winter, and the band has to last into
-# summer.
+# not shuffle. Our calibration days are late winter and early spring, and the band has
+# to last into summer.
 #
 # Two small changes let it keep up. Each night, add today's errors to the calibration
 # days and drop the oldest. And keep a *stretch* that works like a thermostat: it grows
@@ -273,16 +281,21 @@ covered = {k: float(inside[k, 80].mean()) for k in kinds}
 width = {k: float(2 * reach[k, 80].mean()) for k in kinds}
 assert max(covered["pooled"], covered["hourly"]) < 0.73 and 0.76 < covered["adaptive"] < 0.8
 assert width["adaptive"] > 1.2 * width["hourly"]
+mixed = [deal(errors[~trained], rng)[0] for _ in range(500)]
+covered_if_shuffled = float(np.mean(mixed))
+assert abs(covered_if_shuffled - 0.8) < 0.015
 assert np.allclose(
     conformal.adaptive_margins(calibration, errors[tested], 0.8) * centre, reach["adaptive", 80]
 )
 
 # %% [markdown]
 # The fixed bands break their promise badly, with {{covered[pooled]:.0%}} and
-# {{covered[hourly]:.0%}}. Nothing is wrong with the proof; its *if* was false. The
-# adaptive band covers {{covered[adaptive]:.1%}}, a little short of 80%, and pays for
-# it: it is {{width[adaptive]:.2f}} GW wide on average, against {{width[hourly]:.2f}}
-# for the hourly band. That narrower band was no bargain. It understated the risk.
+# {{covered[hourly]:.0%}}. Nothing is wrong with the proof; its *if* was false. Shuffle
+# the calibration and test days together before dealing them, and the hourly band is
+# back at {{covered_if_shuffled:.0%}}. The adaptive band covers
+# {{covered[adaptive]:.1%}}, a little short of 80%, and pays for it: it is
+# {{width[adaptive]:.2f}} GW wide on average, against {{width[hourly]:.2f}} for the
+# hourly band. That narrower band was no bargain. It understated the risk.
 #
 # Is 80% a special case? A **reliability diagram** plots what was delivered against what
 # was promised, at every level. An honest band follows the diagonal, and an
@@ -398,10 +411,10 @@ assert by_week[bad_weeks].max() < 0.75 and other_weeks > 0.82
 christmas = float(by_week[-2:].mean())
 
 # %% [markdown]
-# The adaptive band has four bad weeks. In week 1 it is still a winter band, the clocks
-# change, and it covers {{by_week[0]:.0%}}. Week 5 holds the Melbourne Cup:
-# {{by_week[4]:.0%}}. The last two are Christmas: {{christmas:.0%}}. In the other nine
-# it makes up for them, with {{other_weeks:.0%}}.
+# The adaptive band has four bad weeks. Each has a likely culprit. In week 1 the clocks
+# change before it has had time to adapt, and it covers {{by_week[0]:.0%}}. Week 5 holds
+# the Melbourne Cup: {{by_week[4]:.0%}}. The last two are Christmas: {{christmas:.0%}}.
+# In the other nine it makes up for them, with {{other_weeks:.0%}}.
 #
 # That is the limit of the method. It widens *after* a surprise, never before. It comes
 # close to its promise on average, partly by being too careful on easy days, and its
@@ -478,4 +491,5 @@ christmas = float(by_week[-2:].mean())
 # **Your turn.** Our bands were added after training, and know nothing about tomorrow
 # but its hour and its forecast. A network can also learn the edges of a band directly.
 # That is the [quantiles exercise](../exercises/quantiles.md), and you now know how to
-# judge the result.
+# judge the result. Then [lesson 8](08-after-the-lstm.md) meets the networks that came
+# after the LSTM.

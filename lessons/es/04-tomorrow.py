@@ -198,6 +198,12 @@ gain = round(average["recursive"], 2) - round(average["direct"], 2)
 assert 0.05 < gain < first_gain - 0.05
 assert spread["recursive"] > 2.5 * spread["direct"]
 assert min(scores["recursive"]) < average["direct"] + 0.08
+fed_truth = windows_before(scaled, day_from(midnights).ravel())
+corrected = [
+    rmse(scaler.restore(predict(net, fed_truth)), truth.ravel()) for net in models["recursive"]
+]
+corrected_spread = float(np.std(corrected, ddof=1))
+assert corrected_spread < spread["recursive"] / 1.5
 
 # %% [markdown]
 # Cada punto es una semilla, y la raya, su media. El método recursivo da
@@ -208,8 +214,9 @@ assert min(scores["recursive"]) < average["direct"] + 0.08
 #
 # La mejor noticia está en la dispersión. Una buena ejecución recursiva queda más o
 # menos a la altura de una directa, pero nada te asegura que te toque. Reutilizar los
-# pronósticos amplifica las manías que cada red adquiere al entrenarse. La red directa,
-# en cambio, da casi siempre lo mismo.
+# pronósticos amplifica las manías que cada red adquiere al entrenarse: si a esas doce
+# redes les das los valores reales, su dispersión baja a ±{{corrected_spread:.2f}}. La
+# red directa, en cambio, da casi siempre lo mismo.
 #
 # ## ¿Crece el error con el horizonte?
 #
@@ -248,6 +255,14 @@ later = float(np.mean(zigzag[1:]))
 assert zigzag[0] > later + 0.2 and zigzag[0] >= sorted(zigzag)[-3]
 assert np.mean(zigzag[12:]) < np.mean(zigzag[:12]) + 0.05
 assert np.corrcoef(*from_midnight.values())[0, 1] > 0.6 and min(from_midnight["direct"]) < NOISE
+from rnnlab.series import signal
+
+switching = np.isin(midnights // 24 % 7, (0, 5))
+first_hour = np.array([day_ahead(net, midnights)[:, 0] for net in models["recursive"]])
+off = [rmse(first_hour[:, chosen], signal(midnights[chosen])) for chosen in (switching, ~switching)]
+assert off[0] > 1.7 * off[1]
+noise_by_lead = np.sqrt(np.mean((truth - signal(day_from(midnights))) ** 2, axis=0))
+assert all(np.corrcoef(noise_by_lead, curve)[0, 1] > 0.5 for curve in from_midnight.values())
 
 # %% [markdown]
 # Pues el gráfico dice otra cosa. La *primera* hora del pronóstico recursivo, cuando aún
@@ -258,10 +273,13 @@ assert np.corrcoef(*from_midnight.values())[0, 1] > 0.6 and min(from_midnight["d
 # El fallo está en el experimento. Si todos los pronósticos salen a medianoche, el
 # horizonte 1 cae siempre a las 00:00 y el 13, siempre a mediodía. El horizonte se
 # **confunde** con la hora del día, y el gráfico no distingue entre *una hora lejana* y
-# *una hora difícil*; la medianoche, que es cuando empieza y termina el fin de semana,
-# es de las difíciles. Para colmo, cada punto se apoya en solo 20 observaciones. Su
-# ruido es el mismo para todas las semillas y para ambos métodos, y por eso las dos
-# líneas zigzaguean a la par.
+# *una hora difícil*. Y la medianoche, que es cuando empieza y termina el fin de semana,
+# es de las difíciles: esa primera hora se aparta del patrón verdadero en {{off[0]:.1f}}
+# los sábados y los lunes, y en {{off[1]:.1f}} los demás días.
+#
+# Para colmo, cada punto se apoya en solo 20 observaciones. Su ruido es el mismo para
+# todas las semillas y para ambos métodos, y por eso las dos líneas zigzaguean a la par.
+# Hasta un oráculo que conociera el patrón zigzaguearía con ellas.
 #
 # Para aislar el efecto del horizonte, emitamos un pronóstico *cada* hora. Así cada
 # horizonte pasa por todas las horas del día.
@@ -279,14 +297,29 @@ assert climb[1] + 0.04 < climb[6] < climb[12] and abs(climb[24] - climb[12]) < 0
 assert abs(level[18] - level[1]) < 0.05 and level[24] > level[18] + 0.05
 assert climb[12] > level[12] + 0.04 and climb[1] < level[1] + 0.01
 assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
+plain = windows_before(scaled, every_hour[::5])
+nudged = plain.clone()
+nudged[:, -1, 0] += 0.2
+echo = np.mean(
+    [
+        np.abs(
+            recursive_forecast(net, nudged, every_hour[::5], 24)
+            - recursive_forecast(net, plain, every_hour[::5], 24)
+        )
+        / 0.2
+        for net in models["recursive"]
+    ],
+    axis=(0, 1),
+).tolist()
+assert echo[0] > 0.1 and echo[11] < echo[0] / 3 and max(echo[12:]) < echo[0] / 3
 
 # %% [markdown]
 # Ahora el efecto se ve claro, y es más leve de lo que suele decirse. El error recursivo
 # es de {{climb[1]:.2f}} en el horizonte 1, sube a {{climb[6]:.2f}} en el 6 y llega a
 # {{climb[12]:.2f}} en el 12. Después **se estabiliza** y termina en {{climb[24]:.2f}}.
-# El calendario devuelve una y otra vez el pronóstico a su cauce y, como vimos en la
-# [lección 3](03-memory.md), esta red olvida pronto sus entradas, también las
-# equivocadas.
+# Los errores antiguos se apagan, como cabía esperar tras la [lección 3](03-memory.md).
+# Si introduces uno en la última lectura, al primer pronóstico le llega el
+# {{echo[0]:.0%}}, y al duodécimo, solo el {{echo[11]:.0%}}.
 #
 # El error directo es plano casi todo el día: {{level[1]:.2f}} en el horizonte 1 y
 # {{level[18]:.2f}} en el 18. Su ventaja está en el tramo central. En la primera hora,
@@ -298,7 +331,7 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 #
 # | Opción | A favor | En contra |
 # |---|---|---|
-# | RNN simple | La más pequeña y sencilla | No controla su memoria |
+# | RNN simple | La más pequeña y sencilla | Sin compuertas que elijan qué conservar |
 # | LSTM, GRU | Compuertas que pueden retener un recuerdo | El triple o el cuádruple de pesos; nacen medio cerradas |
 # | Recursivo | Un modelo para cualquier horizonte | Hereda sus errores; varía con la semilla |
 # | Directo | Una pasada; estable | El horizonte se fija al entrenar |
@@ -311,7 +344,8 @@ assert abs(climb[24] - level[24]) < 0.07 and zigzag[0] > climb[1] + 0.3
 # calcularse en orden. La **atención**, el mecanismo de los transformers, permite que
 # cada paso consulte directamente cualquiera de los anteriores y que todos se procesen
 # en paralelo al entrenar. En el lenguaje, y en los grandes modelos entrenados con
-# muchísimas series, ha desplazado a las redes de este curso.
+# muchísimas series, ha desplazado a la LSTM. En la [lección 8](08-after-the-lstm.md) la
+# construiremos y las pondremos a competir.
 #
 # ## Resumen
 #

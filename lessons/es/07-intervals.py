@@ -92,12 +92,17 @@ print(f"±{too_hopeful:.1%} -> {caught:.0%}")
 
 # %% tags=["hide"]
 assert caught < 0.72
+practised = np.abs(year.truth / blend(year[~tested], range(2)) - 1)
+caught_if_seen = np.mean(practised[kept_aside] <= np.quantile(practised[trained], 0.8))
+assert caught_if_seen > 0.77
 
 # %% [markdown]
 # Prometimos un 80 % y nos quedamos en un {{caught:.0%}}. Los modelos se ajustaron
 # precisamente para reducir esos errores: es como evaluar a un estudiante con las
-# preguntas que usó para practicar. La banda hay que calibrarla con días que el modelo
-# no haya visto nunca.
+# preguntas que usó para practicar. (Y no es que esas ocho semanas sean más difíciles:
+# si los modelos se entrenan también con ellas, el mismo método cubre el
+# {{caught_if_seen:.0%}}). La banda hay que calibrarla con días que el modelo no haya
+# visto nunca.
 #
 # ## Predicción conforme por partición
 #
@@ -144,6 +149,9 @@ plt.show()
 widest = float(hourly.max())
 assert hourly[0] < pooled / 2 and widest > 1.3 * pooled and 12 <= hourly.argmax() <= 18
 assert hourly[13:18].mean() > 1.2 * pooled
+from_two = Midnights.cut(data.Demand.to_numpy()[14:], known[14:], clock[14:], day[~tested])
+missed_from_two = from_two.truth / HourlyRidge(from_two[trained[~tested]])(from_two) - 1
+assert margin(missed_from_two[kept_aside[~tested]], 0.8)[0] < hourly[14] / 2
 
 # %% [markdown]
 # Si juntamos todas las horas sale un margen común de ±{{pooled:.1%}}, que sobra a
@@ -193,7 +201,8 @@ assert dealt["naive"][1] > 2 * dealt["blend"][1]
 # El razonamiento tenía una condición: el error de mañana debe ser uno más de la misma
 # clase. En términos técnicos, los errores deben ser **intercambiables**, y al barajar
 # los días hicimos que lo fueran. Pero el tiempo no se baraja. Nuestros días de
-# calibración son de finales de invierno, y la banda tiene que aguantar hasta el verano.
+# calibración son de finales de invierno y principios de primavera, y la banda tiene que
+# aguantar hasta el verano.
 #
 # Dos pequeños cambios le permiten seguir el ritmo. Cada noche, añadimos los errores de
 # hoy a los días de calibración y quitamos los más antiguos. Además, mantenemos un
@@ -280,6 +289,9 @@ covered = {k: float(inside[k, 80].mean()) for k in kinds}
 width = {k: float(2 * reach[k, 80].mean()) for k in kinds}
 assert max(covered["pooled"], covered["hourly"]) < 0.73 and 0.76 < covered["adaptive"] < 0.8
 assert width["adaptive"] > 1.2 * width["hourly"]
+mixed = [deal(errors[~trained], rng)[0] for _ in range(500)]
+covered_if_shuffled = float(np.mean(mixed))
+assert abs(covered_if_shuffled - 0.8) < 0.015
 assert np.allclose(
     conformal.adaptive_margins(calibration, errors[tested], 0.8) * centre, reach["adaptive", 80]
 )
@@ -287,10 +299,11 @@ assert np.allclose(
 # %% [markdown]
 # Las bandas fijas incumplen su promesa por mucho: {{covered[pooled]:.0%}} y
 # {{covered[hourly]:.0%}}. La demostración no tiene ningún fallo; lo que no se cumplía
-# era su condición. La adaptativa cubre el {{covered[adaptive]:.1%}}, algo menos del
-# 80 %, y eso tiene un precio: mide {{width[adaptive]:.2f}} GW en promedio, frente a los
-# {{width[hourly]:.2f}} de la banda por hora. Aquella banda más estrecha no era ninguna
-# ganga: ocultaba parte del riesgo.
+# era su condición. Si barajas juntos los días de calibración y los de prueba antes de
+# repartirlos, la banda por hora vuelve al {{covered_if_shuffled:.0%}}. La adaptativa
+# cubre el {{covered[adaptive]:.1%}}, algo menos del 80 %, y eso tiene un precio: mide
+# {{width[adaptive]:.2f}} GW en promedio, frente a los {{width[hourly]:.2f}} de la banda
+# por hora. Aquella banda más estrecha no era ninguna ganga: ocultaba parte del riesgo.
 #
 # ¿Pasa solo con el 80 %? Un **diagrama de fiabilidad** compara lo cumplido con lo
 # prometido en todos los niveles. Una banda fiable sigue la diagonal; una demasiado
@@ -407,10 +420,11 @@ assert by_week[bad_weeks].max() < 0.75 and other_weeks > 0.82
 christmas = float(by_week[-2:].mean())
 
 # %% [markdown]
-# La banda adaptativa tiene cuatro semanas malas. En la primera todavía es una banda de
-# invierno y, además, cambia la hora: cubre el {{by_week[0]:.0%}}. En la quinta cae la
-# Melbourne Cup: {{by_week[4]:.0%}}. Las dos últimas son las de Navidad:
-# {{christmas:.0%}}. En las otras nueve lo compensa, con un {{other_weeks:.0%}}.
+# La banda adaptativa tiene cuatro semanas malas. Cada una tiene su sospechoso. En la
+# primera cambia la hora sin que haya tenido tiempo de adaptarse: cubre el
+# {{by_week[0]:.0%}}. En la quinta cae la Melbourne Cup: {{by_week[4]:.0%}}. Las dos
+# últimas son las de Navidad: {{christmas:.0%}}. En las otras nueve lo compensa, con un
+# {{other_weeks:.0%}}.
 #
 # Ese es el límite del método: se ensancha *después* de una sorpresa, nunca antes. En
 # promedio se acerca a lo prometido, en parte por exceso de prudencia en los días
@@ -488,5 +502,7 @@ christmas = float(by_week[-2:].mean())
 #
 # **Te toca.** Nuestras bandas se añadieron después de entrenar, y de mañana solo
 # conocen la hora y el pronóstico. Una red también puede aprender directamente los
-# bordes de la banda. De eso trata el [ejercicio de
-# cuantiles](../exercises/quantiles.md), y ahora ya sabes cómo juzgar el resultado.
+# bordes de la banda. De eso trata el
+# [ejercicio de cuantiles](../exercises/quantiles.md), y ahora ya sabes cómo juzgar el
+# resultado. Después, la [lección 8](08-after-the-lstm.md) presenta las redes que
+# llegaron tras la LSTM.
