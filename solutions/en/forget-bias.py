@@ -17,7 +17,8 @@
 # hardest job in [lesson 2](../lessons/02-forecasting.md), the recursive week.
 #
 # 1. Write `set_forget_bias`, which changes one gate's bias and nothing else.
-# 2. Write `train_lstm`, which sets that bias and then trains.
+# 2. Write `train_lstm`, which sets that bias and then trains. Use PyTorch's own
+#    `nn.LSTM`, not a hand-written cell.
 # 3. Run the experiment and decide: **does the recursive week improve?**
 
 # %% [markdown]
@@ -32,6 +33,9 @@
 # arguments. Until you do, running the whole notebook stops with that error, at the
 # first function still to be written. You may add cells, helpers and imports, adapt the
 # lessons' code or call `rnnlab`.
+#
+# After each function comes a tiny example. It prints your result and, under it, the
+# expected one. The examples are not graded.
 
 # %% [markdown] tags=["solution"]
 # ## The answers
@@ -71,6 +75,22 @@ def set_forget_bias(lstm: nn.LSTM, value: float) -> None:
         lstm.bias_hh_l0[forget] = value / 2
 
 
+# %% [markdown]
+# An LSTM with two units has eight biases in each vector. Starting from zeros, only the
+# forget gate's two should move.
+
+# %%
+tiny = nn.LSTM(1, 2)
+nn.init.zeros_(tiny.bias_ih_l0)
+nn.init.zeros_(tiny.bias_hh_l0)
+set_forget_bias(tiny, 1.5)
+found = (tiny.bias_ih_l0 + tiny.bias_hh_l0).tolist()
+expected = [0.0, 0.0, 1.5, 1.5, 0.0, 0.0, 0.0, 0.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # Two details matter. PyTorch stacks the gates as input, forget, candidate, output, so
 # the forget gate is the second block of `hidden_size` rows. And it keeps *two* bias
@@ -91,6 +111,18 @@ def train_lstm(x: Tensor, y: Tensor, forget_bias: float) -> nn.Module:
     fit(model, x, y)
     return model
 
+
+# %% [markdown]
+# A network trained on two weeks of a wave should give one forecast for each window.
+
+# %%
+tiny_x, tiny_y = training_set(np.sin(np.arange(2.0 * WEEK)))
+found = train_lstm(tiny_x, tiny_y, forget_bias=1.0)(tiny_x[:4]).shape
+expected = torch.Size([4])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## The experiment
@@ -220,8 +252,9 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 # %% [markdown] tags=["solution"]
 # It does not. After training, the default networks' forget bias averages
 # {{ended_at[0]:.2f}} and the others' {{ended_at[1]:.2f}}, each close to where it began.
-# The likelier reason is that this task asks little of memory. The calendar already
-# gives the hour and the day, so there is not much in the distant past to go back for.
+# Our guess, which this experiment does not test, is that this task asks little of
+# memory. The calendar already gives the hour and the day, so there is not much in the
+# distant past to go back for.
 
 # %% [markdown]
 # ## Conclusion
@@ -238,7 +271,8 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 #   seed and a bad one, so one run can mislead.
 
 # %% [markdown] tags=["starter"]
-# Replace `None` with the letter of your choice, in quotes.
+# Replace `None` with the letter of your choice, in quotes. It is graded only once your
+# training function runs.
 
 # %% tags=["answer"]
 FORGET_BIAS_CONCLUSION = "d"

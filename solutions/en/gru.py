@@ -20,7 +20,8 @@
 #
 # 1. Write `make_windows`, which cuts a series into examples, with the calendar or
 #    without it.
-# 2. Write `train_forecaster`, which trains an RNN, an LSTM or a GRU on them.
+# 2. Write `train_forecaster`, which trains an RNN, an LSTM or a GRU on them. Use
+#    PyTorch's own layers or cells, not hand-written ones.
 # 3. Run the experiment and decide: **which network loses most, and for what reason?**
 
 # %% [markdown]
@@ -35,6 +36,9 @@
 # arguments. Until you do, running the whole notebook stops with that error, at the
 # first function still to be written. You may add cells, helpers and imports, adapt the
 # lessons' code or call `rnnlab`.
+#
+# After each function comes a tiny example. It prints your result and, under it, the
+# expected one. The examples are not graded.
 
 # %% [markdown] tags=["solution"]
 # ## The answers
@@ -77,6 +81,28 @@ def make_windows(values: np.ndarray, window: int, calendar: bool) -> tuple[Tenso
     return (x if calendar else x[:, :, :1]), y
 
 
+# %% [markdown]
+# Five values hold two windows of three. With the calendar, the step for hour 5 carries
+# that of 06:00, a quarter of the way round the day.
+
+# %%
+tiny_x, tiny_y = make_windows(np.arange(5.0), window=3, calendar=False)
+found = tiny_x.tolist(), tiny_y.tolist()
+expected = [[[0.0], [1.0], [2.0]], [[1.0], [2.0], [3.0]]], [3.0, 4.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
+# %%
+tiny_x, _ = make_windows(np.arange(7.0), window=6, calendar=True)
+found = [round(number, 2) for number in tiny_x[0, 5].tolist()]
+expected = [5.0, 1.0, 0.0, 0.22, 0.97]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # The slice `:1` keeps the last axis, where the index `0` would drop it: a recurrent
 # layer wants `(batch, steps, inputs)` even when there is only one input. The network
@@ -87,14 +113,26 @@ def make_windows(values: np.ndarray, window: int, calendar: bool) -> tuple[Tenso
 def train_forecaster(kind: str, x: Tensor, y: Tensor) -> nn.Module:
     """A network trained to forecast `y` from the windows `x`.
 
-    `kind` is "rnn", "lstm" or "gru", and the model has a layer or cell of
-    that kind. `x` is (n, window, 5 or 1) and `y` is (n,), as above.
+    `kind` is "rnn", "lstm" or "gru", and the model has PyTorch's layer or
+    cell of that kind. `x` is (n, window, 5 or 1) and `y` is (n,), as above.
     model(x) has shape (batch,). Any size and training recipe will do.
     """
     model = Forecaster(kind, inputs=x.shape[-1])
     fit(model, x, y)
     return model
 
+
+# %% [markdown]
+# A network trained on a small wave should give one forecast for each window.
+
+# %%
+tiny_x, tiny_y = make_windows(np.sin(np.arange(300.0)), window=6, calendar=False)
+found = train_forecaster("gru", tiny_x, tiny_y)(tiny_x[:4]).shape
+expected = torch.Size([4])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## The experiment
@@ -236,8 +274,8 @@ assert rmse(gru_misses[:, :12], 0) < 0.6 * rmse(gru_misses[:, 72:], 0)
 # The forecasts start well and then lose their place. Without a calendar, the network
 # has to *infer* the hour and the day from the demand. One step ahead that works
 # tolerably, because each true value corrects its guess. In a recursive forecast nothing
-# does: it reads the time from its own output, like a clock that is never set, and each
-# small slip becomes the starting point for the next.
+# does: it has only its own output to tell the time by. Our reading is that, like a
+# clock that is never set, it makes each small slip the starting point for the next.
 #
 # ### Was it the calendar, or the window?
 #
@@ -323,7 +361,8 @@ for k in KINDS:
 #   they learn to copy the same hour of last week from the window.
 
 # %% [markdown] tags=["starter"]
-# Replace `None` with the letter of your choice, in quotes.
+# Replace `None` with the letter of your choice, in quotes. It is graded only once your
+# training function runs.
 
 # %% tags=["answer"]
 GRU_CONCLUSION = "c"

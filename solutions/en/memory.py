@@ -14,10 +14,12 @@
 # There is no pattern to find and nothing to compute. It only has to hold on to one bit.
 #
 # [Lesson 3](../lessons/03-memory.md) measured how far back the gradient reaches in an
-# untrained network. Now you will see what that means for learning.
+# untrained network, and trained on a yes-or-no question with the logistic loss and an
+# early stop. Now you will see what that reach means for learning.
 #
 # 1. Write `make_sign_batch`, which makes the sequences.
-# 2. Write `train_memory`, which trains a network to report the first sign.
+# 2. Write `train_memory`, which trains a network to report the first sign. Use
+#    PyTorch's own RNN and LSTM, as layers or cells, not hand-written ones.
 # 3. Try lengths 10, 30 and 100. **Count the training steps needed, and find where
 #    learning stops.**
 #
@@ -37,6 +39,9 @@
 # arguments. Until you do, running the whole notebook stops with that error, at the
 # first function still to be written. You may add cells, helpers and imports, adapt the
 # lessons' code or call `rnnlab`.
+#
+# After each function comes a tiny example. It prints your result and, under it, the
+# expected one. The examples are not graded.
 
 # %% [markdown] tags=["solution"]
 # ## The answers
@@ -71,11 +76,25 @@ def make_sign_batch(n: int, length: int) -> tuple[Tensor, Tensor]:
     return x, y
 
 
+# %% [markdown]
+# The numbers are random, but the shapes are not, and each label is its sequence's first
+# step.
+
+# %%
+tiny_x, tiny_y = make_sign_batch(3, length=5)
+found = tiny_x.shape, tiny_y.abs().tolist(), torch.equal(tiny_x[:, 0, 0], tiny_y)
+expected = torch.Size([3, 5, 1]), [1.0, 1.0, 1.0], True
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # Before training, an LSTM keeps about $\sigma(b)$ of its cell state at each step, where
 # $b$ is the forget bias. Over 100 steps that compounds to $\sigma(b)^{100}$: about
 # $10^{-30}$ for the default bias near 0, $10^{-14}$ for a bias of 1, and a half for a
-# bias of 5. So we start the gate at 5, split between PyTorch's two bias vectors.
+# bias of 5. We start the gate at 5, split between PyTorch's two bias vectors. That is
+# more than it takes, as the experiment will show.
 
 
 # %% tags=["solution"]
@@ -117,7 +136,8 @@ def learn_sign(model: nn.Module, length: int, max_steps: int) -> list[float]:
 def train_memory(kind: str, length: int) -> nn.Module:
     """A network trained to report the first sign of `length` steps.
 
-    `kind` is "rnn" or "lstm", and the model has a layer or cell of that kind.
+    `kind` is "rnn" or "lstm", and the model has PyTorch's layer or cell of
+    that kind.
     For x of shape (batch, length, 1), model(x) has shape (batch,), and its
     sign is the answer. It must be read from the last state of the recurrent
     layer: no peeking at the first step, and no pooling over steps.
@@ -128,6 +148,20 @@ def train_memory(kind: str, length: int) -> nn.Module:
     learn_sign(model, length, max_steps=1500)
     return model
 
+
+# %% [markdown]
+# Two easy questions for a trained network: +1 followed by silence, and −1 followed by
+# silence.
+
+# %%
+tiny_x = torch.tensor([[1.0] + 9 * [0.0], [-1.0] + 9 * [0.0]]).reshape(2, 10, 1)
+torch.manual_seed(0)
+found = train_memory("rnn", length=10)(tiny_x).sign().tolist()
+expected = [1.0, -1.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## The experiment
@@ -212,20 +246,21 @@ needed = {key: np.array([len(run) for run in runs]) for key, runs in curves.item
 final = {key: np.array([np.mean(run[-50:]) for run in runs]) for key, runs in curves.items()}
 slowest_at_10 = max(int(needed[*pair, 10].max()) for pair in contestants)
 mean_steps = [float(needed["lstm", 5, n].mean()) for n in LENGTHS]
-assert slowest_at_10 < 400
+assert slowest_at_10 < 400 and torch.tensor(3.0).sigmoid() ** 100 < 0.01
 assert np.median(final["rnn", None, 30]) < 0.6 and np.median(final["lstm", None, 30]) < 0.6
 assert final["lstm", 1, 30].mean() > 0.75
 assert needed["lstm", 1, 30].mean() > 1.5 * max(needed["lstm", b, 30].mean() for b in (3, 5))
 assert all(final[*pair, 100].max() < 0.56 for pair in contestants[:3])
-assert needed["lstm", 3, 100].min() < LIMIT and needed["lstm", 5, 100].max() < LIMIT
+assert np.median(needed["lstm", 3, 100]) < LIMIT and needed["lstm", 5, 100].max() < LIMIT
 assert mean_steps[0] < mean_steps[2] < 5 * mean_steps[0]
 
 # %% [markdown] tags=["solution"]
 # At length 10 everyone learns, within {{slowest_at_10}} steps. At 30, learning has
 # already stopped for the RNN, and for the default LSTM too: having gates is not enough.
-# A bias of 1 gets somewhere, slowly. At 100 only the wide-open gates are left. With a
-# bias of 5, a sequence ten times as long costs only {{mean_steps[2]:.0f}} training
-# steps on average, against {{mean_steps[0]:.0f}}.
+# A bias of 1 gets somewhere, slowly. At 100 only the biases of 3 and 5 are left. A bias
+# of 3 starts by keeping under 1% of the sign, and that is enough for training to build
+# on. With a bias of 5, a sequence ten times as long costs only {{mean_steps[2]:.0f}}
+# training steps on average, against {{mean_steps[0]:.0f}}.
 #
 # Were the RNN and the default LSTM at least on their way? The learning curves will tell
 # us.
@@ -293,7 +328,8 @@ assert orders > 10 and shut[1] < 0.5
 #   on new ones; it takes dropout or weight decay to learn.
 
 # %% [markdown] tags=["starter"]
-# Replace `None` with the letter of your choice, in quotes.
+# Replace `None` with the letter of your choice, in quotes. It is graded only once your
+# training function runs.
 
 # %% tags=["answer"]
 MEMORY_CONCLUSION = "b"

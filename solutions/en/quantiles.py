@@ -29,6 +29,7 @@
 # 1. Write `pinball_loss`.
 # 2. Write `coverage`, the share of the truth that falls inside a band.
 # 3. Write `train_quantiles`, which forecasts every quantile of all 24 hours at once.
+#    Any recurrent model will do, a hand-written cell included.
 # 4. Run the experiment and decide: **how often is the truth inside the band?**
 
 # %% [markdown]
@@ -43,6 +44,9 @@
 # arguments. Until you do, running the whole notebook stops with that error, at the
 # first function still to be written. You may add cells, helpers and imports, adapt the
 # lessons' code or call `rnnlab`.
+#
+# After each function comes a tiny example. It prints your result and, under it, the
+# expected one. The examples are not graded.
 
 # %% [markdown] tags=["solution"]
 # ## The answers
@@ -80,6 +84,19 @@ def pinball_loss(pred: Tensor, target: Tensor, quantiles: Sequence[float]) -> Te
     return torch.maximum(q * error, (q - 1) * error).mean()
 
 
+# %% [markdown]
+# The truth is 10. For the 0.9 quantile, a forecast of 8 costs 1.8; for the median, a
+# forecast of 12 costs 1. The loss is their mean.
+
+# %%
+tiny_pred, tiny_truth = torch.tensor([[[8.0, 12.0]]]), torch.tensor([[10.0]])
+found = round(pinball_loss(tiny_pred, tiny_truth, (0.9, 0.5)).item(), 3)
+expected = 1.4
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # Of the formula's two branches, the one that applies is never negative and the other
 # never positive, so `maximum` picks the right one. Why does this loss find a quantile?
@@ -95,6 +112,18 @@ def coverage(low: Tensor, high: Tensor, target: Tensor) -> float:
     """
     inside = (low <= target) & (target <= high)
     return inside.float().mean().item()
+
+
+# %% [markdown]
+# A band from 0 to 1 holds three of these four values, counting the two on its edges.
+
+# %%
+found = coverage(torch.zeros(4), torch.ones(4), torch.tensor([0.0, 0.5, 1.0, 2.0]))
+expected = 0.75
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 
 # %% tags=["answer"]
@@ -113,6 +142,18 @@ def train_quantiles(x: Tensor, y: Tensor, quantiles: Sequence[float]) -> nn.Modu
     fit(model, x, y, lambda pred, target: pinball_loss(pred, target, quantiles))
     return model
 
+
+# %% [markdown]
+# Asked for two quantiles, the network should give 24 pairs for each window.
+
+# %%
+tiny_x, tiny_y = training_set(np.sin(np.arange(360.0)), horizon=24)
+found = train_quantiles(tiny_x, tiny_y, (0.25, 0.75))(tiny_x[:4]).shape
+expected = torch.Size([4, 24, 2])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown] tags=["solution"]
 # This is lesson 4's network with a wider head, folded into hours and quantiles. Nothing
@@ -293,8 +334,10 @@ assert above > 0.12 and below < 0.09 and crossed < 0.01
 # Crossing is no worry here: it happens in {{crossed:.1%}} of the hours. The misses,
 # though, are lopsided: {{below:.0%}} below and {{above:.0%}} above, where each should
 # be 10%. The band sits a little low. The likely culprit is the slow growth of the
-# series, which makes the test days higher than those the network learnt from. A
-# quantile learnt from the past holds only as far as the future resembles it.
+# series, which makes the test days higher than those the network learnt from.
+# [Lesson 5](../lessons/05-would-you-ship-it.md) puts that suspect to the test, on
+# another forecast. A quantile learnt from the past holds only as far as the future
+# resembles it.
 
 # %% [markdown]
 # ## Conclusion
@@ -311,7 +354,8 @@ assert above > 0.12 and below < 0.09 and crossed < 0.01
 #   an accurate forecast can reach the promised coverage.
 
 # %% [markdown] tags=["starter"]
-# Replace `None` with the letter of your choice, in quotes.
+# Replace `None` with the letter of your choice, in quotes. It is graded only once your
+# training function runs.
 
 # %% tags=["answer"]
 QUANTILES_CONCLUSION = "a"

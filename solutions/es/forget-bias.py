@@ -18,7 +18,8 @@
 # recursiva*, es decir, pronosticar siete días de forma recursiva.
 #
 # 1. Escribe `set_forget_bias`, que cambia el sesgo de una compuerta y nada más.
-# 2. Escribe `train_lstm`, que fija ese sesgo y después entrena.
+# 2. Escribe `train_lstm`, que fija ese sesgo y después entrena. Usa la `nn.LSTM` de
+#    PyTorch, no una celda escrita a mano.
 # 3. Ejecuta el experimento y decide: **¿mejora la semana recursiva?**
 
 # %% [markdown]
@@ -33,6 +34,9 @@
 # los argumentos. Mientras no lo hagas, al ejecutar todo el cuaderno verás ese error en
 # la primera función que falte. Puedes añadir celdas, funciones auxiliares e
 # importaciones, adaptar el código de las lecciones o llamar a `rnnlab`.
+#
+# Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
+# esperado. Los ejemplos no se califican.
 
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
@@ -72,6 +76,22 @@ def set_forget_bias(lstm: nn.LSTM, value: float) -> None:
         lstm.bias_hh_l0[forget] = value / 2
 
 
+# %% [markdown]
+# Una LSTM de dos unidades tiene ocho sesgos en cada vector. Si parten de cero, solo
+# deben cambiar los dos de la compuerta de olvido.
+
+# %%
+tiny = nn.LSTM(1, 2)
+nn.init.zeros_(tiny.bias_ih_l0)
+nn.init.zeros_(tiny.bias_hh_l0)
+set_forget_bias(tiny, 1.5)
+found = (tiny.bias_ih_l0 + tiny.bias_hh_l0).tolist()
+expected = [0.0, 0.0, 1.5, 1.5, 0.0, 0.0, 0.0, 0.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # Hay dos detalles importantes. PyTorch apila las compuertas en el orden entrada,
 # olvido, candidato y salida, así que la de olvido es el segundo bloque de `hidden_size`
@@ -94,6 +114,18 @@ def train_lstm(x: Tensor, y: Tensor, forget_bias: float) -> nn.Module:
     fit(model, x, y)
     return model
 
+
+# %% [markdown]
+# Una red entrenada con dos semanas de una onda debe dar un pronóstico por ventana.
+
+# %%
+tiny_x, tiny_y = training_set(np.sin(np.arange(2.0 * WEEK)))
+found = train_lstm(tiny_x, tiny_y, forget_bias=1.0)(tiny_x[:4]).shape
+expected = torch.Size([4])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## El experimento
@@ -225,8 +257,9 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 # %% [markdown] tags=["solution"]
 # No lo borra. Tras entrenar, el sesgo de olvido medio es de {{ended_at[0]:.2f}} en las
 # redes predeterminadas y {{ended_at[1]:.2f}} en las otras: cada uno, cerca de donde
-# empezó. Lo más probable es que esta tarea exija poca memoria. El calendario ya da la
-# hora y el día, así que no hay gran cosa que ir a buscar al pasado lejano.
+# empezó. Nuestra conjetura, que este experimento no pone a prueba, es que esta tarea
+# exige poca memoria. El calendario ya da la hora y el día, así que no hay gran cosa que
+# ir a buscar al pasado lejano.
 
 # %% [markdown]
 # ## Conclusión
@@ -243,7 +276,8 @@ assert abs(ended_at[0]) < 0.25 and abs(ended_at[1] - 1) < 0.25
 #   semilla buena y una mala, y una sola puede engañar.
 
 # %% [markdown] tags=["starter"]
-# Sustituye `None` por la letra que elijas, entre comillas.
+# Sustituye `None` por la letra que elijas, entre comillas. Solo se califica cuando tu
+# función de entrenamiento ya se ejecuta.
 
 # %% tags=["answer"]
 FORGET_BIAS_CONCLUSION = "d"

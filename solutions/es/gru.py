@@ -19,7 +19,8 @@
 # que conociste en la [lección 1](../lessons/01-carrying-state.md).
 #
 # 1. Escribe `make_windows`, que corta una serie en ejemplos, con calendario o sin él.
-# 2. Escribe `train_forecaster`, que entrena con ellos una RNN, una LSTM o una GRU.
+# 2. Escribe `train_forecaster`, que entrena con ellos una RNN, una LSTM o una GRU. Usa
+#    las capas o celdas de PyTorch, no unas escritas a mano.
 # 3. Ejecuta el experimento y decide: **¿qué red pierde más, y por qué?**
 
 # %% [markdown]
@@ -34,6 +35,9 @@
 # los argumentos. Mientras no lo hagas, al ejecutar todo el cuaderno verás ese error en
 # la primera función que falte. Puedes añadir celdas, funciones auxiliares e
 # importaciones, adaptar el código de las lecciones o llamar a `rnnlab`.
+#
+# Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
+# esperado. Los ejemplos no se califican.
 
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
@@ -76,6 +80,28 @@ def make_windows(values: np.ndarray, window: int, calendar: bool) -> tuple[Tenso
     return (x if calendar else x[:, :, :1]), y
 
 
+# %% [markdown]
+# En cinco valores caben dos ventanas de tres. Con calendario, el paso de la hora 5
+# lleva el de las 06:00, a un cuarto de vuelta del día.
+
+# %%
+tiny_x, tiny_y = make_windows(np.arange(5.0), window=3, calendar=False)
+found = tiny_x.tolist(), tiny_y.tolist()
+expected = [[[0.0], [1.0], [2.0]], [[1.0], [2.0], [3.0]]], [3.0, 4.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
+# %%
+tiny_x, _ = make_windows(np.arange(7.0), window=6, calendar=True)
+found = [round(number, 2) for number in tiny_x[0, 5].tolist()]
+expected = [5.0, 1.0, 0.0, 0.22, 0.97]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # El rango `:1` conserva el último eje, que el índice `0` eliminaría: una capa
 # recurrente espera `(lote, pasos, entradas)` aunque solo haya una entrada. La red toma
@@ -87,13 +113,25 @@ def train_forecaster(kind: str, x: Tensor, y: Tensor) -> nn.Module:
     """Una red entrenada para pronosticar `y` a partir de las ventanas `x`.
 
     `kind` es "rnn", "lstm" o "gru", y el modelo tiene una capa o celda de
-    ese tipo. `x` es (n, window, 5 o 1) e `y` es (n,), como arriba.
+    PyTorch de ese tipo. `x` es (n, window, 5 o 1) e `y` es (n,), como arriba.
     model(x) tiene forma (batch,). El tamaño y el entrenamiento son libres.
     """
     model = Forecaster(kind, inputs=x.shape[-1])
     fit(model, x, y)
     return model
 
+
+# %% [markdown]
+# Una red entrenada con una onda pequeña debe dar un pronóstico por ventana.
+
+# %%
+tiny_x, tiny_y = make_windows(np.sin(np.arange(300.0)), window=6, calendar=False)
+found = train_forecaster("gru", tiny_x, tiny_y)(tiny_x[:4]).shape
+expected = torch.Size([4])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## El experimento
@@ -236,9 +274,10 @@ assert rmse(gru_misses[:, :12], 0) < 0.6 * rmse(gru_misses[:, 72:], 0)
 # %% [markdown] tags=["solution"]
 # Los pronósticos empiezan bien y luego se desorientan. Sin calendario, la red tiene que
 # *deducir* la hora y el día a partir de la demanda. A un paso se las arregla, porque
-# cada valor real corrige su estimación. En un pronóstico recursivo nada la corrige: lee
-# la hora en sus propias salidas, como un reloj que nadie ajusta, y cada pequeño desliz
-# es el punto de partida del siguiente.
+# cada valor real corrige su estimación. En un pronóstico recursivo nada la corrige:
+# solo puede leer la hora en sus propias salidas. Nuestra interpretación es que, como un
+# reloj que nadie ajusta, convierte cada pequeño desliz en el punto de partida del
+# siguiente.
 #
 # ### ¿Fue el calendario o la ventana?
 #
@@ -327,7 +366,8 @@ for k in KINDS:
 #   anterior.
 
 # %% [markdown] tags=["starter"]
-# Sustituye `None` por la letra que elijas, entre comillas.
+# Sustituye `None` por la letra que elijas, entre comillas. Solo se califica cuando tu
+# función de entrenamiento ya se ejecuta.
 
 # %% tags=["answer"]
 GRU_CONCLUSION = "c"

@@ -14,10 +14,13 @@
 # patrón que descubrir ni nada que calcular: solo tiene que conservar un bit.
 #
 # En la [lección 3](../lessons/03-memory.md) medimos hasta dónde llega el gradiente en
-# una red sin entrenar. Ahora verás qué supone eso a la hora de aprender.
+# una red sin entrenar, y entrenamos con una pregunta de sí o no, con la pérdida
+# logística y la parada temprana. Ahora verás qué supone ese alcance a la hora de
+# aprender.
 #
 # 1. Escribe `make_sign_batch`, que genera las secuencias.
-# 2. Escribe `train_memory`, que entrena una red para que diga el primer signo.
+# 2. Escribe `train_memory`, que entrena una red para que diga el primer signo. Usa la
+#    RNN y la LSTM de PyTorch, como capas o celdas, no unas escritas a mano.
 # 3. Prueba las longitudes 10, 30 y 100. **Cuenta los pasos de entrenamiento necesarios
 #    y averigua con qué longitud deja de aprender cada red.**
 #
@@ -37,6 +40,9 @@
 # los argumentos. Mientras no lo hagas, al ejecutar todo el cuaderno verás ese error en
 # la primera función que falte. Puedes añadir celdas, funciones auxiliares e
 # importaciones, adaptar el código de las lecciones o llamar a `rnnlab`.
+#
+# Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
+# esperado. Los ejemplos no se califican.
 
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
@@ -71,12 +77,26 @@ def make_sign_batch(n: int, length: int) -> tuple[Tensor, Tensor]:
     return x, y
 
 
+# %% [markdown]
+# Los números son aleatorios, pero las formas no, y cada etiqueta es el primer paso de
+# su secuencia.
+
+# %%
+tiny_x, tiny_y = make_sign_batch(3, length=5)
+found = tiny_x.shape, tiny_y.abs().tolist(), torch.equal(tiny_x[:, 0, 0], tiny_y)
+expected = torch.Size([3, 5, 1]), [1.0, 1.0, 1.0], True
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # Antes de entrenar, una LSTM conserva en cada paso una fracción de su estado de celda
 # cercana a $\sigma(b)$, donde $b$ es el sesgo de la compuerta de olvido. Tras 100 pasos
 # queda $\sigma(b)^{100}$: del orden de $10^{-30}$ con el sesgo predeterminado, cercano
-# a 0; $10^{-14}$ con un sesgo de 1, y la mitad con un sesgo de 5. Por eso empezamos en
-# 5, repartido entre los dos vectores de sesgo de PyTorch.
+# a 0; $10^{-14}$ con un sesgo de 1, y la mitad con un sesgo de 5. Empezamos en 5,
+# repartido entre los dos vectores de sesgo de PyTorch. Es más de lo necesario, como
+# mostrará el experimento.
 
 
 # %% tags=["solution"]
@@ -118,7 +138,8 @@ def learn_sign(model: nn.Module, length: int, max_steps: int) -> list[float]:
 def train_memory(kind: str, length: int) -> nn.Module:
     """Una red entrenada para decir el primer signo de `length` pasos.
 
-    `kind` es "rnn" o "lstm", y el modelo tiene una capa o celda de ese tipo.
+    `kind` es "rnn" o "lstm", y el modelo tiene una capa o celda de PyTorch
+    de ese tipo.
     Para x de forma (batch, length, 1), model(x) tiene forma (batch,), y su
     signo es la respuesta. Debe salir del último estado de la capa recurrente:
     no vale mirar el primer paso ni combinar los estados de todos los pasos.
@@ -129,6 +150,20 @@ def train_memory(kind: str, length: int) -> nn.Module:
     learn_sign(model, length, max_steps=1500)
     return model
 
+
+# %% [markdown]
+# Dos preguntas fáciles para una red entrenada: un +1 seguido de silencio y un −1
+# seguido de silencio.
+
+# %%
+tiny_x = torch.tensor([[1.0] + 9 * [0.0], [-1.0] + 9 * [0.0]]).reshape(2, 10, 1)
+torch.manual_seed(0)
+found = train_memory("rnn", length=10)(tiny_x).sign().tolist()
+expected = [1.0, -1.0]
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown]
 # ## El experimento
@@ -214,21 +249,21 @@ needed = {key: np.array([len(run) for run in runs]) for key, runs in curves.item
 final = {key: np.array([np.mean(run[-50:]) for run in runs]) for key, runs in curves.items()}
 slowest_at_10 = max(int(needed[*pair, 10].max()) for pair in contestants)
 mean_steps = [float(needed["lstm", 5, n].mean()) for n in LENGTHS]
-assert slowest_at_10 < 400
+assert slowest_at_10 < 400 and torch.tensor(3.0).sigmoid() ** 100 < 0.01
 assert np.median(final["rnn", None, 30]) < 0.6 and np.median(final["lstm", None, 30]) < 0.6
 assert final["lstm", 1, 30].mean() > 0.75
 assert needed["lstm", 1, 30].mean() > 1.5 * max(needed["lstm", b, 30].mean() for b in (3, 5))
 assert all(final[*pair, 100].max() < 0.56 for pair in contestants[:3])
-assert needed["lstm", 3, 100].min() < LIMIT and needed["lstm", 5, 100].max() < LIMIT
+assert np.median(needed["lstm", 3, 100]) < LIMIT and needed["lstm", 5, 100].max() < LIMIT
 assert mean_steps[0] < mean_steps[2] < 5 * mean_steps[0]
 
 # %% [markdown] tags=["solution"]
 # Con longitud 10 aprenden todas, en {{slowest_at_10}} pasos como mucho. Con 30 ya no
 # aprende la RNN, y tampoco la LSTM predeterminada: no basta con tener compuertas. La de
-# sesgo 1 avanza, aunque despacio. Con 100 solo aprenden las que empiezan con la
-# compuerta bien abierta. Con un sesgo de 5, una secuencia diez veces más larga cuesta
-# en promedio solo {{mean_steps[2]:.0f}} pasos de entrenamiento, frente a
-# {{mean_steps[0]:.0f}}.
+# sesgo 1 avanza, aunque despacio. Con 100 solo aprenden las de sesgo 3 y 5. Con sesgo 3
+# se conserva al principio menos del 1 % del signo, y al entrenamiento le basta con eso.
+# Con un sesgo de 5, una secuencia diez veces más larga cuesta en promedio solo
+# {{mean_steps[2]:.0f}} pasos de entrenamiento, frente a {{mean_steps[0]:.0f}}.
 #
 # ¿Iban, al menos, por buen camino la RNN y la LSTM predeterminada? Las curvas de
 # aprendizaje nos lo dirán.
@@ -296,7 +331,8 @@ assert orders > 10 and shut[1] < 0.5
 #   en los nuevos; hace falta *dropout* o penalizar los pesos.
 
 # %% [markdown] tags=["starter"]
-# Sustituye `None` por la letra que elijas, entre comillas.
+# Sustituye `None` por la letra que elijas, entre comillas. Solo se califica cuando tu
+# función de entrenamiento ya se ejecuta.
 
 # %% tags=["answer"]
 MEMORY_CONCLUSION = "b"

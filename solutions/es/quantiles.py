@@ -31,7 +31,7 @@
 # 2. Escribe `coverage`, la cobertura: qué proporción de los valores reales cae dentro
 #    de una banda.
 # 3. Escribe `train_quantiles`, que pronostica a la vez todos los cuantiles de las 24
-#    horas.
+#    horas. Sirve cualquier modelo recurrente, incluida una celda escrita a mano.
 # 4. Ejecuta el experimento y decide: **¿con qué frecuencia cae el valor real dentro de
 #    la banda?**
 
@@ -47,6 +47,9 @@
 # los argumentos. Mientras no lo hagas, al ejecutar todo el cuaderno verás ese error en
 # la primera función que falte. Puedes añadir celdas, funciones auxiliares e
 # importaciones, adaptar el código de las lecciones o llamar a `rnnlab`.
+#
+# Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
+# esperado. Los ejemplos no se califican.
 
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
@@ -84,6 +87,19 @@ def pinball_loss(pred: Tensor, target: Tensor, quantiles: Sequence[float]) -> Te
     return torch.maximum(q * error, (q - 1) * error).mean()
 
 
+# %% [markdown]
+# El valor real es 10. Para el cuantil 0,9, pronosticar 8 cuesta 1,8; para la mediana,
+# pronosticar 12 cuesta 1. La pérdida es la media de ambos.
+
+# %%
+tiny_pred, tiny_truth = torch.tensor([[[8.0, 12.0]]]), torch.tensor([[10.0]])
+found = round(pinball_loss(tiny_pred, tiny_truth, (0.9, 0.5)).item(), 3)
+expected = 1.4
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
 # %% [markdown] tags=["solution"]
 # De las dos ramas de la fórmula, la que corresponde nunca es negativa y la otra nunca
 # es positiva, así que `maximum` elige la correcta. ¿Por qué esta pérdida encuentra un
@@ -102,6 +118,19 @@ def coverage(low: Tensor, high: Tensor, target: Tensor) -> float:
     return inside.float().mean().item()
 
 
+# %% [markdown]
+# Una banda de 0 a 1 contiene tres de estos cuatro valores, contando los dos que caen en
+# sus bordes.
+
+# %%
+found = coverage(torch.zeros(4), torch.ones(4), torch.tensor([0.0, 0.5, 1.0, 2.0]))
+expected = 0.75
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
+
+
 # %% tags=["answer"]
 def train_quantiles(x: Tensor, y: Tensor, quantiles: Sequence[float]) -> nn.Module:
     """Una red recurrente que pronostica `quantiles` de las próximas 24 horas.
@@ -118,6 +147,18 @@ def train_quantiles(x: Tensor, y: Tensor, quantiles: Sequence[float]) -> nn.Modu
     fit(model, x, y, lambda pred, target: pinball_loss(pred, target, quantiles))
     return model
 
+
+# %% [markdown]
+# Si le pides dos cuantiles, la red debe dar 24 pares por ventana.
+
+# %%
+tiny_x, tiny_y = training_set(np.sin(np.arange(360.0)), horizon=24)
+found = train_quantiles(tiny_x, tiny_y, (0.25, 0.75))(tiny_x[:4]).shape
+expected = torch.Size([4, 24, 2])
+print(found, expected, sep="\n")
+
+# %% tags=["hide"]
+assert found == expected
 
 # %% [markdown] tags=["solution"]
 # Es la red de la lección 4 con una capa de salida más ancha, cuyos valores se reparten
@@ -301,8 +342,9 @@ assert above > 0.12 and below < 0.09 and crossed < 0.01
 # cambio, están mal repartidos: un {{below:.0%}} por debajo y un {{above:.0%}} por
 # encima, cuando debería haber un 10 % a cada lado. La banda queda algo baja. El
 # principal sospechoso es el lento crecimiento de la serie, que sitúa los días de prueba
-# por encima de los de entrenamiento. Un cuantil aprendido del pasado solo vale mientras
-# el futuro se le parezca.
+# por encima de los de entrenamiento. La [lección 5](../lessons/05-would-you-ship-it.md)
+# pone a prueba esa sospecha con otro pronóstico. Un cuantil aprendido del pasado solo
+# vale mientras el futuro se le parezca.
 
 # %% [markdown]
 # ## Conclusión
@@ -319,7 +361,8 @@ assert above > 0.12 and below < 0.09 and crossed < 0.01
 #   solo un pronóstico preciso logra la cobertura prometida.
 
 # %% [markdown] tags=["starter"]
-# Sustituye `None` por la letra que elijas, entre comillas.
+# Sustituye `None` por la letra que elijas, entre comillas. Solo se califica cuando tu
+# función de entrenamiento ya se ejecuta.
 
 # %% tags=["answer"]
 QUANTILES_CONCLUSION = "a"
