@@ -13,11 +13,11 @@ RARE = 0.1  # of the days, so that a weekly peak is not rare
 
 def is_false(values: pd.Series) -> pd.Series:
     """Which readings are too far from all the others to be believed."""
-    codes = _codes(values)
+    codes = is_code(values)
     return codes | values.isin(_spikes(values[~codes]))
 
 
-def _codes(values: pd.Series) -> pd.Series:
+def is_code(values: pd.Series) -> pd.Series:
     """A code counts as one only where the series itself could not have reached it."""
     suspect = values.abs().round(2).isin(CODES) | (values.abs() >= HUGE)
     low, high = values[~suspect].quantile([0.001, 0.999])

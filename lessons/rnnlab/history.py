@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rnnlab.calendars import holiday_table
+from rnnlab.clocks import ONE_DAY
+from rnnlab.meters import Meter
 from rnnlab.midnights import PAST_DAYS, Midnights
-from rnnlab.readings import ONE_DAY, day_table, filled, hourly, on_real_hours
+from rnnlab.readings import Inputs, cleaned, day_table, filled, on_real_hours
 from rnnlab.remarks import Refusal, Remark
 from rnnlab.series import DAY, WEEK
 
@@ -20,12 +23,17 @@ class History:
     """`days` holds every usable day and, last, tomorrow. `dates` gives their dates."""
 
     def __init__(
-        self, series: pd.Series, known: pd.DataFrame | pd.Series | None, keep_extremes: bool = False
+        self,
+        series: pd.Series,
+        known: pd.DataFrame | pd.Series | None,
+        meter: Meter | None = None,
+        country: str | None = None,
     ) -> None:
         if not isinstance(series, pd.Series):
             raise Refusal("not_series", kind=type(series).__name__)
         self.notes: list[Remark] = []
-        self.readings = hourly(series, "series", self.notes, keep_extremes)
+        named = _named_columns(known)
+        self.readings, hourly = cleaned(series, named, meter or Meter(), self.notes)
         self.zone = self.readings.index.tz
         if self.zone is None or str(self.zone) == "UTC":
             self.notes.append(Remark("utc" if self.zone else "no_zone"))
@@ -40,7 +48,9 @@ class History:
             self.notes.append(Remark("unfinished", time=last))
 
         values = day_table(self.readings, dates)
-        inputs = self._known_tables(known, dates, keep_extremes)
+        inputs = [self._known_table(name, column, dates) for name, column in hourly]
+        if country:
+            inputs.append(holiday_table(country, dates, self.notes))
         usable = _usable_days(values, inputs)
         if len(usable) < MIN_DAYS:
             raise Refusal(
@@ -62,33 +72,15 @@ class History:
         days = Midnights.cut(self.values, self.known, clock, rows)
         self.dates, self.days = dates[rows], _issued_early(days, unseen)
 
-    def _known_tables(
-        self, known: pd.DataFrame | pd.Series | None, dates: pd.DatetimeIndex, keep_extremes: bool
-    ) -> list[np.ndarray]:
-        if known is None:
-            return []
-        if not isinstance(known, pd.DataFrame | pd.Series):
-            raise Refusal("not_frame", kind=type(known).__name__)
-        known = pd.DataFrame(known)
-        if known.shape[1] > MAX_INPUTS:
-            raise Refusal("too_many_inputs", count=known.shape[1], limit=MAX_INPUTS)
-        if isinstance(known.index, pd.DatetimeIndex) and known.index.tz and self.zone:
-            known = known.tz_convert(self.zone)
-        tables = []
-        for label, column in known.items():
-            name = f"known[{label!r}]"
-            values = hourly(column, name, self.notes, keep_extremes)
-            if (values.index.tz is None) != (self.zone is None):
-                raise Refusal("zones_differ", name=name)
-            table = day_table(values, dates)
-            for row in (-1, -2):
-                if not _sound(table)[row]:
-                    raise Refusal("known_missing", name=name, date=dates[row])
-            gaps = on_real_hours(table[-1:], dates[-1:], self.zone).isna().sum()
-            if gaps:
-                self.notes.append(Remark("known_gaps", name=name, count=gaps))
-            tables.append(table)
-        return tables
+    def _known_table(self, name: str, values: pd.Series, dates: pd.DatetimeIndex) -> np.ndarray:
+        table = day_table(values, dates)
+        for row in (-1, -2):
+            if not _sound(table)[row]:
+                raise Refusal("known_missing", name=name, date=dates[row])
+        gaps = on_real_hours(table[-1:], dates[-1:], self.zone).isna().sum()
+        if gaps:
+            self.notes.append(Remark("known_gaps", name=name, count=gaps))
+        return table
 
     def _note_values(self, hours: pd.Series) -> None:
         gaps = hours.loc[self.readings.index[0] : self.readings.index[-1]].isna().to_numpy()
@@ -99,6 +91,17 @@ class History:
             self.notes.append(Remark("recent_gaps", count=recent, days=PAST_DAYS))
         if hours.min() <= 0:
             self.notes.append(Remark("not_positive", lowest=hours.min()))
+
+
+def _named_columns(known: pd.DataFrame | pd.Series | None) -> Inputs:
+    if known is None:
+        return []
+    if not isinstance(known, pd.DataFrame | pd.Series):
+        raise Refusal("not_frame", kind=type(known).__name__)
+    known = pd.DataFrame(known)
+    if known.shape[1] > MAX_INPUTS:
+        raise Refusal("too_many_inputs", count=known.shape[1], limit=MAX_INPUTS)
+    return [(repr(label), column) for label, column in known.items()]
 
 
 def _sound(table: np.ndarray) -> np.ndarray:

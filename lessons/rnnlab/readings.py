@@ -1,45 +1,107 @@
 """From readings as people really have them to a table of days, 24 clock hours each."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
 import numpy as np
 import pandas as pd
 
-from rnnlab.extremes import is_false
+from rnnlab.clocks import HOUR, ONE_DAY, hour_of, in_zone, starts, steps, usual_step
+from rnnlab.extremes import is_code, is_false
+from rnnlab.meters import Export, Meter, hourly_rises, hourly_sums, without_padding
 from rnnlab.remarks import Refusal, Remark
 from rnnlab.series import DAY
 
-HOUR = pd.Timedelta(hours=1)
-ONE_DAY = pd.Timedelta(days=1)
 CLOCK_CHANGE_HOURS = (23, 0, 1, 2, 3)
 SHORT_GAP = 3
 
+Inputs = list[tuple[str, pd.Series]]  # each with the name that messages give it
 
-def hourly(readings: pd.Series, name: str, notes: list[Remark], keep_extremes: bool) -> pd.Series:
-    """Numbers in time order, one for each hour that has any. Adds what it changed to `notes`."""
+
+def cleaned(
+    series: pd.Series,
+    known: Inputs,
+    meter: Meter,
+    notes: list[Remark],
+    export: Export | None = None,
+) -> tuple[pd.Series, Inputs]:
+    """The series and its named known inputs, each with one number for every hour that has any.
+
+    Whatever is changed or assumed on the way is added to `notes`.
+    """
+    name = repr(series.name) if export else "series"
+    values = _in_order(series, name, notes)
+    meter = meter.settled(values, name, export)
+    if meter.stamps == "end" and meter.readings != "total":
+        notes.append(Remark("ends"))
+    hours = _hourly(values, name, notes, meter)
+    if not meter.keep_zeros:
+        hours = without_padding(hours, name, notes)
+
+    inputs = []
+    for label, column in known:
+        values = _in_order(column, label, notes)
+        if not meter.zone and (values.index.tz is None) != (hours.index.tz is None):
+            raise Refusal("zones_differ", name=label)
+        if values.index.tz:
+            values = values.tz_convert(hours.index.tz)
+        inputs.append((label, _hourly(values, label, notes, replace(meter, readings="level"))))
+    return hours, inputs
+
+
+def _in_order(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
+    """Numbers from the oldest to the newest, and NaN where a time has none."""
     if isinstance(readings.index, pd.PeriodIndex):
         readings = readings.to_timestamp()
     if not isinstance(readings.index, pd.DatetimeIndex):
         raise Refusal("not_times", name=name, kind=readings.index.dtype)
-    values = _numbers(readings, name, notes).dropna()
-    if values.index.hasnans:
-        raise Refusal("no_time", name=name, count=values.index.isna().sum())
-    values = values.sort_index()
-    if not keep_extremes:
-        values = _believable(values, name, notes)
-    values = _without_repeats(values, name, notes)
-    if len(values) < 2:
+    values = _numbers(readings, name, notes)
+    timeless = values.index.isna()
+    if values[timeless].count():
+        raise Refusal("no_time", name=name, count=values[timeless].count())
+    values = values[~timeless]
+    if values.dropna().index.nunique() < 2:
         raise Refusal("no_numbers", name=name)
+    # Only their order tells apart the two readings of an hour that the clock repeats.
+    newest_first = values.index.diff().median() < pd.Timedelta(0)
+    return values.iloc[:: -1 if newest_first else 1].sort_index(kind="stable")
 
-    step = values.index.diff().median().round("s")
+
+def _hourly(values: pd.Series, name: str, notes: list[Remark], meter: Meter) -> pd.Series:
+    total = meter.readings == "total"
+    values = values.dropna()
+    if not meter.keep_extremes:
+        values = _without(is_code(values) if total else is_false(values), values, name, notes)
+    values = _without_copies(values, name, notes)
+    if values.index.nunique() < 2:
+        raise Refusal("no_numbers", name=name)
+    step = usual_step(values.index)
     if step > 1.1 * HOUR:
         raise Refusal("too_coarse", name=name, hours=step / HOUR)
-    if step < 0.9 * HOUR:
-        notes.append(Remark("averaged", name=name, minutes=step / HOUR * 60))
-    else:
-        values.index += pd.Timedelta(minutes=2)  # a logger's 09:59:58 is ten o'clock
-    clock = values.index.tz_localize(None)
-    return values.groupby(values.index - (clock - clock.floor("h"))).mean()
+
+    ends = meter.stamps == "end" and not total
+    lengths = steps(values.index, ends)
+    times = starts(values.index, lengths, meter.zone) if ends else in_zone(values.index, meter.zone)
+    skipped = values[times.isna() & (values != 0)]  # some files keep a zero for the skipped hour
+    if len(skipped):
+        raise Refusal("skipped_time", name=name, time=skipped.index[0], zone=meter.zone)
+    order = times.argsort(kind="stable")
+    order = order[times.notna()[order]]
+    values, lengths = values.set_axis(times).iloc[order], lengths[order]
+    _check_repeats(values.index, name, notes)
+
+    if total:
+        notes.append(Remark("running_total", name=name))
+        rises = hourly_rises(values, at_starts=meter.stamps == "start")
+        if len(rises) < 2:
+            raise Refusal("no_numbers", name=name)
+        return rises if meter.keep_extremes else _without(is_false(rises), rises, name, notes)
+    if lengths.min() < 0.9 * HOUR:
+        amounts, minutes = meter.readings == "amount", min(step, lengths[-1]) / HOUR * 60
+        notes.append(Remark("summed" if amounts else "averaged", name=name, minutes=minutes))
+        if amounts:
+            return hourly_sums(values, lengths)
+    return values.groupby(hour_of(values.index, step)).mean()
 
 
 def _numbers(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
@@ -56,33 +118,33 @@ def _numbers(readings: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
     return values.where(np.isfinite(values))
 
 
-def _believable(values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
-    false = values[is_false(values)]
-    if len(false):
-        time, value = next(false.items())
-        notes.append(Remark("extremes", name=name, count=len(false), value=value, time=time))
-    return values[~values.isin(false)]
+def _without(false: pd.Series, values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
+    if false.any():
+        time, value = next(values[false].items())
+        notes.append(Remark("extremes", name=name, count=false.sum(), value=value, time=time))
+    return values[~false]
 
 
-def _without_repeats(values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
-    """Copies are dropped. Readings that disagree pass only where a clock was put back."""
-    copies = values.to_frame("value").reset_index(names="time").duplicated().to_numpy()
+def _without_copies(values: pd.Series, name: str, notes: list[Remark]) -> pd.Series:
+    if values.index.is_unique:
+        return values
+    copies = pd.DataFrame({"time": values.index, "value": values.array}).duplicated().to_numpy()
     if copies.any():
         notes.append(Remark("copies", name=name, count=copies.sum()))
-    values = values[~copies]
-    repeats = values.index[values.index.duplicated()]
+    return values[~copies]
+
+
+def _check_repeats(times: pd.DatetimeIndex, name: str, notes: list[Remark]) -> None:
+    """Readings that disagree pass only where a clock was put back: for one night hour a year."""
+    repeats = times[times.duplicated()]
     if repeats.empty:
-        return values
-    hours = repeats.tz_localize(None).floor("h").unique()
-    yearly = not (hours.diff() < 300 * ONE_DAY).any()
-    if (
-        repeats.tz
-        or repeats.has_duplicates
-        or not (yearly and hours.hour.isin(CLOCK_CHANGE_HOURS).all())
-    ):
+        return
+    later = repeats[repeats.searchsorted(repeats + HOUR).clip(max=len(repeats) - 1)] - repeats
+    yearly = not ((later >= HOUR) & (later < 300 * ONE_DAY)).any()
+    at_night = repeats.hour.isin(CLOCK_CHANGE_HOURS).all()
+    if repeats.tz or repeats.has_duplicates or not (yearly and at_night):
         raise Refusal("conflict", name=name, time=repeats[0], count=len(repeats))
-    notes.append(Remark("clock_change", name=name, time=hours[0]))
-    return values
+    notes.append(Remark("clock_change", name=name, time=repeats[-1].floor("h")))
 
 
 def day_table(values: pd.Series, dates: pd.DatetimeIndex) -> np.ndarray:

@@ -1,17 +1,29 @@
-"""What `forecast_tomorrow` tells its user, kept apart from the language that it is told in."""
+"""What a forecast tells its user, kept apart from the language that it is told in."""
 
+import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 LOCALES = Path(__file__).with_name("locales")
+OPTION = re.compile(r"`--([a-z-]+)(?: ([^`]+))?`")
 
 
+def languages() -> list[str]:
+    return sorted(path.stem for path in LOCALES.glob("*.toml"))
+
+
+@cache
 def catalogue(language: str) -> dict[str, str]:
     """Every text of one language, by key."""
-    files = {path.stem: path for path in sorted(LOCALES.glob("*.toml"))}
-    if language not in files:
-        raise ValueError(f"language must be one of {', '.join(files)}; got {language!r}.")
-    return tomllib.loads(files[language].read_text(encoding="utf-8"))
+    if language not in languages():
+        raise ValueError(f"language must be one of {', '.join(languages())}; got {language!r}.")
+    texts: dict[str, str] = {}
+    for path in sorted(LOCALES.rglob(f"{language}.toml")):
+        texts |= tomllib.loads(path.read_text(encoding="utf-8"))
+    return texts
 
 
 class Remark:
@@ -20,16 +32,47 @@ class Remark:
     def __init__(self, key: str, **values: object) -> None:
         self.key, self.values = key, values
 
-    def text(self, language: str) -> str:
+    def text(self, language: str, command: bool = False) -> str:
+        """Texts name an option as `--stamps end`. Outside the command, that is stamps="end"."""
         values = {
-            name: value.text(language) if isinstance(value, Remark) else value
+            name: value.text(language, command) if isinstance(value, Remark) else value
             for name, value in self.values.items()
         }
-        return catalogue(language)[self.key].format(**values)
+        spell = _as_option if command else _as_argument
+        return OPTION.sub(spell, catalogue(language)[self.key]).format(**values)
 
     def __repr__(self) -> str:
         return self.text("en")
 
 
-class Refusal(Remark, Exception):
+def _as_option(option: re.Match[str]) -> str:
+    return option[0].strip("`")
+
+
+def _as_argument(option: re.Match[str]) -> str:
+    return option[1].replace("-", "_") + (f'="{option[2]}"' if option[2] else "=True")
+
+
+class Refusal(Remark, ValueError):
     """A remark that stops the forecast."""
+
+    language = "en"
+
+    def __str__(self) -> str:
+        return self.text(self.language)
+
+
+@contextmanager
+def refusing_in(language: str) -> Iterator[None]:
+    """Refusals leave this block in `language`, and without the calls that led to them."""
+    catalogue(language)
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.language = language
+        raise refusal.with_traceback(None) from None
+
+
+def check_choice(option: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise Refusal("not_a_choice", option=option, value=value, choices=", ".join(choices))

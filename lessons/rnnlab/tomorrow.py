@@ -1,6 +1,5 @@
 """Lesson 6 in one call: tomorrow's forecast of your own series, and a backtest to judge it by."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,10 +10,12 @@ from rnnlab.blend import LEVEL as LEVEL
 from rnnlab.blend import margins, weigh
 from rnnlab.dayahead import LstmEnsemble
 from rnnlab.history import History
+from rnnlab.meters import Meter
 from rnnlab.metrics import mae, mape, rmse
 from rnnlab.midnights import Midnights
 from rnnlab.readings import day_table, on_real_hours
-from rnnlab.remarks import Refusal, Remark, catalogue
+from rnnlab.remarks import Remark, refusing_in
+from rnnlab.report import text
 from rnnlab.ridge import HourlyRidge
 
 BACKTEST_DAYS = 56
@@ -42,18 +43,19 @@ class Tomorrow:
         errors = self.backtest.drop(columns="actual").sub(self.backtest["actual"], axis=0).abs()
         return errors.groupby(errors.index.tz_localize(None).normalize()).mean()
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """`forecast`, `low` and `high`, by the time at which each hour starts."""
+        columns = {"forecast": self.forecast, "low": self.low, "high": self.high}
+        return pd.DataFrame(columns).rename_axis("time")
+
     def summary(self, language: str) -> str:
-        first, last = self.backtest.index[[0, -1]]
-        heading = Remark("heading", date=self.forecast.index[0], first=first, last=last)
-        table = self.scores.rename(index=catalogue(language))
-        scores = table.to_string(
-            col_space=6, float_format=_three_figures, formatters={"MAPE": "{:.2f}%".format}
-        )
-        notes = [
-            textwrap.fill(f"- {note.text(language)}", 44, subsequent_indent="  ")
-            for note in self.notes
-        ]
-        return "\n".join([heading.text(language), scores, *notes])
+        return text.summary(self, language)
+
+    def _repr_html_(self) -> str:
+        from rnnlab.report.page import page  # Matplotlib is slow to load
+
+        return page(self, whole=False)
 
     def __repr__(self) -> str:
         return self.summary(self.language)
@@ -63,7 +65,12 @@ def forecast_tomorrow(
     series: pd.Series,
     known: pd.DataFrame | pd.Series | None = None,
     *,
+    zone: str | None = None,
+    country: str | None = None,
+    stamps: str | None = None,
+    readings: str | None = None,
     keep_extremes: bool = False,
+    keep_zeros: bool = False,
     language: str = "en",
     progress: Callable[[int, int], None] | None = None,
 ) -> Tomorrow:
@@ -71,14 +78,12 @@ def forecast_tomorrow(
 
     `known` holds hourly inputs that are known in advance, such as a temperature forecast. It must
     reach to the end of tomorrow. Data that cannot be used raises a ValueError that says why.
-    Codes such as -9999 and lone wild spikes count as gaps, unless `keep_extremes` is set.
+    `zone` to `keep_zeros` are options of `rnnlab forecast`: see its `--help`, or the manual.
     `progress` is called with the steps done so far and their total.
     """
-    catalogue(language)  # refuse an unknown language before any training
-    try:
-        history = History(series, known, keep_extremes)
-    except Refusal as refusal:
-        raise ValueError(refusal.text(language)) from None
+    with refusing_in(language):
+        meter = Meter(stamps, readings, zone, keep_extremes, keep_zeros)
+        history = History(series, known, meter, country)
 
     methods = _walk_forward(history, progress or (lambda done, total: None))
     forecasts = np.stack(list(methods.values()))
@@ -111,10 +116,6 @@ def forecast_tomorrow(
         notes=list(history.notes),
         language=language,
     )
-
-
-def _three_figures(value: float) -> str:
-    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
 
 
 def _forecasts(train: Midnights, days: Midnights) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from rnnlab import dayahead
 from rnnlab.history import History
+from rnnlab.meters import Meter
 from rnnlab.remarks import LOCALES, catalogue
 from rnnlab.series import signal
 from rnnlab.tomorrow import forecast_tomorrow
@@ -208,7 +209,7 @@ def test_gaps_are_filled_from_the_past_alone(gaps):
     rising = pd.Series(np.arange(2400.0), town(zone=None, days=100).index)
     for start, length in gaps:
         rising.iloc[24 + start : 24 + start + length] = np.nan
-    history = History(rising, None)
+    history = History(rising, None, Meter(readings="level"))
     midnights = (history.dates - rising.index[0]) / HOUR
     assert (history.days.past.max(axis=1) < midnights).all()
 
@@ -217,7 +218,7 @@ def test_clock_times_with_no_zone_may_repeat_the_hour_when_clocks_go_back():
     zoned = town("2023-11-20")
     result = forecast_tomorrow(zoned.tz_localize(None))
     assert np.allclose(result.forecast, forecast_tomorrow(zoned).forecast)
-    assert "2023-10-29" in str(result) and "tz_localize" in str(result)
+    assert "2023-10-29" in str(result) and "Europe/Madrid" in str(result)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,3 @@
+from rnnlab.command import main
+
+main()

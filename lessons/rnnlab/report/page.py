@@ -1,0 +1,37 @@
+"""A forecast as HTML that needs no other file: a whole page, or a notebook's output."""
+
+from base64 import b64encode
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rnnlab.remarks import Remark
+from rnnlab.report import text
+from rnnlab.report.figures import figures
+
+if TYPE_CHECKING:
+    from rnnlab.tomorrow import Tomorrow
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+)
+
+
+def page(result: "Tomorrow", whole: bool = True, command: bool = False) -> str:
+    language = result.language
+    first, last = result.backtest.index[[0, -1]]
+    return TEMPLATES.get_template("page.html").render(
+        whole=whole,
+        language=language,
+        say=lambda key, **values: Remark(key, **values).text(language),
+        name=result.forecast.name,
+        date=result.forecast.index[0],
+        first=first,
+        last=last,
+        figures={key: b64encode(svg).decode() for key, svg in figures(result, language).items()},
+        coverage=text.coverage(result).text(language),
+        scores=text.scores(result, language),
+        hours=text.hours(result, language),
+        notes=[note.text(language, command) for note in result.notes],
+    )
