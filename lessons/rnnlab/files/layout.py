@@ -139,7 +139,7 @@ def _has_hours(dates: pd.Series, counted: bool) -> bool:
     times = counted_times(dates) if counted else None
     if times is None:
         times = pd.DatetimeIndex([time_of(text) for text in dates.unique()[:HEAD]])
-    return times.dropna().hour.nunique() > 1
+    return len(set(times.dropna().time)) > 1
 
 
 def _are_hours(cells: pd.Series) -> bool:
