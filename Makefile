@@ -35,8 +35,11 @@ lint: .venv/with-test
 test: lint site
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-calibrate fairness: .venv/with-test
-	$(BIN)/python -m tests.calibration.$@
+calibrate: .venv/with-test
+	$(BIN)/grader calibrate solutions/en tests/calibration/right/*.py
+
+fairness: .venv/with-test
+	$(BIN)/python -m tests.calibration.fairness
 
 benchmark: .venv/with-benchmark
 	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; done

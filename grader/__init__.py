@@ -1,20 +1,28 @@
-"""Grades the course's exercises: intake -> worker (learner code) -> checks (pytest) -> report."""
+"""Grades exercises: intake -> worker (learner code) -> checks (pytest) -> report.
 
-import sys
+A learner imports `check` and `hint`; an exercise's author, the rest. Each name loads on first use,
+so that `import grader` is instant.
+"""
+
+from importlib import import_module
 from typing import Any
 
-from grader.defaults import TIMEOUT
+_HOMES = {
+    "check": "commands.notebook",
+    "hint": "commands.notebook",
+    "Course": "course",
+    "Exercise": "course",
+    "Check": "checks.declare",
+    "Limit": "checks.limit",
+    "Outcome": "checks.outcome",
+    "Failed": "checks.failure",
+    "tensor": "checks.learner",
+    "say": "messages",
+    "Plot": "results",
+}
 
 
-def check(
-    *exercises: str, lang: str | None = None, seed: int = 0, timeout: float = TIMEOUT
-) -> dict[str, Any]:
-    """Grade the definitions that are live in this notebook, and show the report.
-
-    Name the exercises, as in `check("quantiles")`, or none to grade all. Returns what
-    `grader check --json` would print.
-    """
-    # Imported here so that `import grader` stays instant.
-    from grader.live import check_namespace
-
-    return check_namespace(sys._getframe(1).f_globals, exercises, lang, seed, timeout)
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(f"grader.{_HOMES[name]}"), name)

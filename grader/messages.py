@@ -12,14 +12,16 @@ from typing import Any
 
 LOCALES = Path(__file__).with_name("locales")
 DEFAULT_LANGUAGE = "en"
+# The folders, each with a `LANGUAGE.toml` or more, of the areas that courses have added.
+_ADDED: dict[str, list[Path]] = {}
 
 
 @dataclass(frozen=True)
 class Message:
     """Something to say, kept apart from the language that it will be said in.
 
-    The key `"intake.empty"` is the entry `empty` of `locales/<language>/intake.toml`. Values are
-    plain JSON or other messages.
+    The key `"intake.empty"` is the entry `empty` of `locales/<language>/intake.toml`, and
+    `"gru.title"` is in that exercise's `<language>.toml`. Values are plain JSON or other messages.
     """
 
     key: str
@@ -37,6 +39,11 @@ class Message:
 
 def say(key: str, /, **values: Any) -> Message:
     return Message(key, values)
+
+
+def verbatim(text: str) -> Message:
+    """Words that are the same in every language."""
+    return say("report.verbatim", text=text)
 
 
 class Unusable(Exception):
@@ -67,16 +74,44 @@ def choose_language(*preferred: str | None) -> str:
     return spoken[0] if spoken else DEFAULT_LANGUAGE
 
 
-def entry(key: str, language: str) -> Any:
-    """A catalogue's entry, unformatted. English stands in for one not yet translated."""
+def add_catalogues(area: str, folder: Path) -> None:
+    _ADDED.setdefault(area, []).append(folder)
+
+
+def is_engine_area(area: str) -> bool:
+    return (LOCALES / DEFAULT_LANGUAGE / f"{area}.toml").exists()
+
+
+def entry(key: str, language: str, default: Any = None) -> Any:
+    """A catalogue's entry, unformatted. If not translated: in English, or as it was written."""
     area, name = key.split(".", 1)
-    return catalogue(area, language).get(name) or catalogue(area, DEFAULT_LANGUAGE)[name]
+    files = catalogue_files(area)
+    for path in sorted(files, key=lambda f: (files[f] != language, files[f] != DEFAULT_LANGUAGE)):
+        if name in catalogue(path):
+            return catalogue(path)[name]
+    if default is not None:
+        return default
+    expected = next(iter(files), None) or _ADDED.get(area, [Path(area)])[-1] / f"{language}.toml"
+    raise Unusable(say("course.missing_message", name=name, file=str(expected)))
+
+
+def catalogue_files(area: str) -> dict[Path, str]:
+    """Each of an area's catalogues, and its language."""
+    return _files(area, *_ADDED.get(area, ()))
 
 
 @cache
-def catalogue(area: str, language: str) -> dict[str, Any]:
-    path = LOCALES / language / f"{area}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+def _files(area: str, *added: Path) -> dict[Path, str]:
+    own = {path: path.parent.name for path in sorted(LOCALES.glob(f"*/{area}.toml"))}
+    return own | {path: path.stem for folder in added for path in sorted(folder.glob("??.toml"))}
+
+
+@cache
+def catalogue(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise Unusable(say("course.slip", where=str(path), detail=str(error))) from None
 
 
 class _Formatter(Formatter):

@@ -13,16 +13,27 @@ Status = Literal["passed", "failed", "not_attempted", "blocked", "error"]
 
 @dataclass(frozen=True)
 class Plot:
-    """A learner's forecast, and band if there is one, against the truth, hour by hour."""
+    """A learner's predictions, and band if there is one, against the truth."""
 
     truth: list[float]
     forecast: list[float]
     low: list[float] | None = None
     high: list[float] | None = None
+    caption: Message | None = None
+    marks: list[Message] = field(default_factory=list)  # labels of equal stretches of the axis
 
     @classmethod
-    def of(cls, *arrays: Any) -> "Plot":
-        return cls(*(array.round(2).ravel().tolist() for array in arrays))
+    def of(cls, *arrays: Any, **words: Any) -> "Plot":
+        lines: list[Any] = [[float(f"{v:.5g}") for v in array.ravel()] for array in arrays]
+        return cls(*lines, **words)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some of the learner's own code."""
+
+    lines: list[list[Any]]  # each line's number and text
+    marked: int | None = None  # the number of the line at fault
 
 
 @dataclass(frozen=True)
@@ -40,14 +51,28 @@ class CheckResult:
     baseline_name: Message | None = None
     plot: Plot | None = None
     output: str = ""  # an excerpt of what the learner's code printed
+    code: Excerpt | None = None  # the function that failed
+    curve: list[float] = field(default_factory=list)  # the training's loss, from start to end
+    trained: bool = False  # whether a training ran and was measured, however well it did
+    tips: list[Message] = field(default_factory=list)  # why a pass may not hold with another seed
+    lasting: bool = True  # False if another try might end otherwise, as after a time-out
 
     @property
     def score(self) -> int | None:
         return {"passed": self.points, "error": None}.get(self.status, 0)
 
     def message(self, language: str) -> str:
-        parts = (self.fact, self.place, self.advice)
+        parts = (self.fact, self.place, self.advice, *self.tips)
         return " ".join(part.text(language) for part in parts if part)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "CheckResult":
+        """The reverse of `dataclasses.asdict`."""
+        fields = _with_messages(data)
+        plot, code = fields.pop("plot"), fields.pop("code", None)
+        return cls(
+            **fields, plot=plot and Plot(**_with_messages(plot)), code=code and Excerpt(**code)
+        )
 
 
 @dataclass(frozen=True)
@@ -122,7 +147,7 @@ class Report:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Report":
         exercises = [
-            ExerciseResult(e["id"], [_check_from_json(c) for c in e["checks"]], _notes(e))
+            ExerciseResult(e["id"], [CheckResult.from_json(c) for c in e["checks"]], _notes(e))
             for e in data["exercises"]
         ]
         return cls(exercises, _notes(data))
@@ -147,11 +172,16 @@ def _notes(data: dict[str, Any]) -> list[Message]:
     return [Message.from_json(note) for note in data["notes"]]
 
 
-def _check_from_json(data: dict[str, Any]) -> CheckResult:
-    messages = ("title", "fact", "advice", "place", "baseline_name")
-    said = {name: Message.from_json(data[name]) for name in messages if data.get(name)}
-    fields: dict[str, Any] = data | said | {"plot": data["plot"] and Plot(**data["plot"])}
-    return CheckResult(**fields)
+def _with_messages(data: dict[str, Any]) -> dict[str, Any]:
+    def read(value: Any) -> Any:
+        match value:
+            case {"key": _, "values": _}:
+                return Message.from_json(value)
+            case [{"key": _}, *_]:
+                return list(map(read, value))
+        return value
+
+    return {name: read(value) for name, value in data.items()}
 
 
 def _check_summary(check: CheckResult, language: str) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from grader.messages import Message
 
+KERNEL = ""  # the file of code that comes from a running notebook: its cell is the number in In [n]
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -24,10 +26,6 @@ class Program:
     helpers: dict[str, str] = field(default_factory=dict)
     # Why it cannot run at all, such as a syntax error inside the definition.
     problem: Message | None = None
-    # From a live kernel, in place of statements: the object, and each code file's In [number]
-    # (None for a script).
-    pickled: bytes = b""
-    kernel_cells: dict[str, int | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,9 @@ class Answer:
 
     programs: dict[str, Program]
     notes: tuple[Message, ...] = ()
+    # The same answer as it stood when it was complete, if later code changed what it uses. It is
+    # graded too when this one does not pass, and the better counts.
+    earlier: "Answer | None" = None
 
 
 @dataclass(frozen=True)

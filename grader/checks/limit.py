@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from grader.messages import Message, say
 
+NARROW = 0.03  # a pass within this share of its threshold may not hold with another seed
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -30,9 +32,17 @@ class Limit:
     def holds(self, level: float) -> bool:
         return self.low <= level <= self.high
 
-    def deserves_retraining(self, level: float) -> bool:
+    def is_within(self, share: float, level: float) -> bool:
         bound = self.nearest_bound(level)
-        return not self.holds(level) and abs(level - bound) <= self.retrain_within * bound
+        return abs(level - bound) <= share * abs(bound)
+
+    def deserves_retraining(self, level: float) -> bool:
+        return not self.holds(level) and self.is_within(self.retrain_within, level)
+
+    def names(self, area: str) -> tuple[Message, Message | None]:
+        """What an exercise calls the metric, and the baseline."""
+        baseline = say(f"{area}.baseline_{self.per}") if self.per else None
+        return say(f"{area}.metric_{self.metric}"), baseline
 
     def requirement(self, scale: float = 1.0, digits: int = 2) -> Message:
         low, high = self.low * scale, self.high * scale

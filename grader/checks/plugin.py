@@ -1,57 +1,82 @@
-"""The pytest plugin that grades one submission: it orders, blocks and records the checks."""
+"""The pytest plugin that grades one submission: it collects, orders and records the checks."""
 
-import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
-from grader.checks.data import random_for
-from grader.checks.declare import Check, check_of, checks_of
-from grader.checks.failure import Failed
+from grader.checks.conclusion import Conclusion, written_out
+from grader.checks.declare import Check, module_of
+from grader.checks.failure import Failed, as_failure
 from grader.checks.learner import Learner
+from grader.checks.ledger import Ledger
+from grader.checks.seeds import random_for
 from grader.checks.trials import Training, Trials
-from grader.exercise import Exercise
-from grader.messages import say
-from grader.results import CheckResult, ExerciseResult, Progress, Status
-from grader.submission import Program, Submission
-from grader.worker import Workers
+from grader.course import Exercise, slip
+from grader.messages import DEFAULT_LANGUAGE, Unusable, say
+from grader.results import CheckResult, Progress
+from grader.worker import WorkerFault
+
+SUITE = Path(__file__).with_name("pytest.ini")
+EXERCISE = pytest.StashKey[Exercise]()
 
 
-class Grading:
+class Suite(pytest.File):
+    """The exercises' checks, wherever their packages are installed."""
+
+    exercises: list[Exercise]
+
+    def collect(self) -> Iterator[pytest.Module]:
+        for exercise in self.exercises:
+            path = exercise.folder / "checks.py"
+            node = pytest.Module.from_parent(self, path=path, name=exercise.id, nodeid=exercise.id)
+            node.obj, node.stash[EXERCISE] = module_of(exercise), exercise
+            yield node
+
+
+class Plugin:
     def __init__(
         self,
-        submission: Submission,
-        workers: Workers,
-        seed: int,
-        timeout: float,
-        jobs: int,
+        exercises: list[Exercise],
+        ledger: Ledger,
+        trials: Trials,
         on_event: Callable[[Progress], None] | None = None,
     ) -> None:
-        self.submission, self.workers = submission, workers
-        self.root_seed, self.timeout = seed, timeout
+        self.exercises, self.ledger, self.trials = exercises, ledger, trials
         self.on_event = on_event or (lambda progress: None)
-        self.trials = Trials(submission, workers, seed, timeout, jobs)
         self.planned: list[tuple[Exercise, Check]] = []
-        self.results: dict[tuple[str, str], CheckResult] = {}
-        self.found: dict[str, Any] = {}  # fields of the running check's result
+        self.done = 0
+        # Of the check that is running:
+        self.known: CheckResult | None = None
+        self.lent: Learner | None = None
+        self.trained: Training | None = None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Suite | None:
+        if file_path != SUITE:
+            return None
+        suite = Suite.from_parent(parent, path=file_path)
+        suite.exercises = self.exercises
+        return suite
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items.sort(key=lambda item: (bool(declared(item)[1].trial), declared(item)[0].number))
+        items[:] = [item for item in items if item.parent and EXERCISE in item.parent.stash]
+        items.sort(key=lambda item: declared(item)[1].stage)
         self.planned = [declared(item) for item in items]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         exercise, check = declared(item)
-        self.found = {}
-        if self.not_run(exercise, check):
+        self.known, self.lent, self.trained = self.ledger.known(exercise, check), None, None
+        if self.known:
             pytest.skip()
         if check.trial:
             # The quick checks are over: set going every training that they did not block.
-            for pair in self.planned:
-                if pair[1].trial and not self.not_run(*pair):
+            for pair in self.planned[self.done :]:
+                if pair[1].trial and not self.ledger.known(*pair):
                     self.trials.start(*pair)
             self.announce(exercise, check, None)
 
@@ -61,11 +86,16 @@ class Grading:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         exercise, check = declared(item)
         error = call.excinfo.value if call.excinfo else None
-        if error or call.when == "call":
-            result = self.not_run(exercise, check) or self.conclude(exercise, check, error)
-            self.results[exercise.id, check.id] = result
+        failure = as_failure(error, exercise.course.folder) if error else None
+        if self.known and call.when == "setup":
+            self.done += 1
+            self.ledger.results[exercise.id, check.id] = self.known
+        elif call.when == "call" or error and call.when == "setup":
+            self.done += 1
+            result = self.conclude(exercise, check, failure or error)
+            result = self.ledger.record(exercise, check, result, failure.spot if failure else None)
             self.announce(exercise, check, result)
-        if isinstance(error, Failed):
+        if failure:
             # Formatting a traceback is slow, and ours would tell the learner nothing.
             call.excinfo = pytest.ExceptionInfo.from_exception(_without_traceback())
         return (yield)
@@ -75,93 +105,75 @@ class Grading:
 
     @pytest.fixture
     def seed(self) -> int:
-        return self.root_seed
+        return self.trials.seed
 
     @pytest.fixture
     def random(self) -> np.random.Generator:
-        return random_for(self.root_seed)
+        return random_for(self.trials.seed)
 
     @pytest.fixture
     def learner(self, request: pytest.FixtureRequest) -> Learner:
-        exercise, check = declared(request.node)
-        program = self.submission.answers[exercise.id].programs[check.of]
-        worker = self.trials.idle.pop(exercise.id, None) or self.workers.start()
-        learner = Learner(check.of, program, worker, self.root_seed, self.timeout)
-        self.found["learner"] = learner
-        learner.load(function=check.of in exercise.functions)
-        return learner
+        (exercise, check), trials = declared(request.node), self.trials
+        program = trials.submission.answers[exercise.id].programs[check.of]
+        worker = trials.idle.pop(exercise.id, None) or trials.workers.start()
+        self.lent = Learner(exercise.course, check.of, program, worker, trials.seed, trials.timeout)
+        self.lent.load(function=check.of in exercise.functions)
+        return self.lent
 
     @pytest.fixture
     def training(self, request: pytest.FixtureRequest) -> Training:
-        return Training(self.trials, *declared(request.node), self.found)
+        self.trained = Training(self.trials, *declared(request.node))
+        return self.trained
 
-    def not_run(self, exercise: Exercise, check: Check) -> CheckResult | None:
-        """The result of a check that has no answer to try, or that another check blocks."""
-        if absent := not_attempted(self.submission, exercise, check):
-            return absent
-        program = self.submission.answers[exercise.id].programs[check.of]
-        for needed in map(checks_of(exercise).__getitem__, check.needs):
-            earlier = self.results.get((exercise.id, needed.id))
-            relies = needed.of == check.of or uses(program, needed.of)
-            if earlier and earlier.status != "passed" and relies:
-                status: Status = "error" if earlier.status == "error" else "blocked"
-                return result_of(exercise, check, status, say("checks.blocked", by=earlier.title))
-        return None
+    @pytest.fixture
+    def conclusion(self, request: pytest.FixtureRequest) -> Conclusion:
+        exercise, check = declared(request.node)
+        text = written_out(self.trials.submission.answers[exercise.id].programs[check.of])
+        return Conclusion(exercise, text or request.getfixturevalue("learner").value["text"])
 
     def conclude(
         self, exercise: Exercise, check: Check, error: BaseException | None
     ) -> CheckResult:
-        found: dict[str, Any] = {"fact": say("checks.passed"), "output": ""} | self.found
-        learner = found.pop("learner", None)
-        if learner and (error or learner.printed):
-            found["output"] = learner.finish()
-        elif learner:
-            self.trials.idle[exercise.id] = learner.worker
-        if error is None:
-            return result_of(exercise, check, "passed", **found)
+        passed = check.result(exercise, "passed", say("checks.passed"))
+        result = self.trained.result if self.trained else passed
+        if self.lent and (error or self.lent.printed):
+            result = replace(result, output=self.lent.finish())
+        elif self.lent:
+            self.trials.idle[exercise.id] = self.lent.worker
         if isinstance(error, Failed):
-            found.update(fact=error.fact, advice=error.advice, place=error.place)
-            found["output"] = found["output"] or error.output
-            return result_of(exercise, check, "failed", **found)
-        return result_of(exercise, check, "error", say("checks.our_fault", detail=repr(error)))
+            result = replace(
+                result,
+                status="failed",
+                fact=error.fact,
+                advice=error.advice,
+                output=error.output or result.output,
+                curve=error.curve or result.curve,
+                tips=[],
+                lasting=error.lasting,
+            )
+        elif error:
+            return _our_fault(exercise, check, error)
+        try:
+            result.message(DEFAULT_LANGUAGE)
+        except Exception as wordless:  # its author gave a message no text, or too few values
+            return _our_fault(exercise, check, wordless)
+        return result
 
     def announce(self, exercise: Exercise, check: Check, result: CheckResult | None) -> None:
-        done, total = len(self.results), len(self.planned)
-        self.on_event(Progress(exercise.id, check.title(exercise), result, done, total))
-
-    def result(self, exercise: Exercise) -> ExerciseResult:
-        """A check that never reported is the grader's fault, not a pass and not a zero."""
-        checks = [
-            self.results.get((exercise.id, check.id))
-            or self.not_run(exercise, check)
-            or result_of(exercise, check, "error", say("checks.never_ran"))
-            for check in checks_of(exercise).values()
-        ]
-        answer = self.submission.answers.get(exercise.id)
-        return ExerciseResult(exercise.id, checks, list(answer.notes) if answer else [])
+        title = check.title(exercise)
+        self.on_event(Progress(exercise.id, title, result, self.done, len(self.planned)))
 
 
 def declared(item: Any) -> tuple[Exercise, Check]:
-    return item.module.EXERCISE, check_of(item.function)
+    return item.parent.stash[EXERCISE], item.function.check
 
 
-def result_of(
-    exercise: Exercise, check: Check, status: Status, fact: Any, **details: Any
-) -> CheckResult:
-    return CheckResult(check.id, check.title(exercise), status, check.points, fact, **details)
-
-
-def not_attempted(submission: Submission, exercise: Exercise, check: Check) -> CheckResult | None:
-    """The result of a check that has no answer to try."""
-    answer = submission.answers.get(exercise.id)
-    if answer and check.of in answer.programs:
-        return None
-    return result_of(exercise, check, "not_attempted", say("checks.absent", name=check.of))
-
-
-def uses(program: Program, name: str) -> bool:
-    sources = [statement.source for statement in program.statements] + [*program.helpers.values()]
-    return name.encode() in program.pickled or any(re.search(rf"\b{name}\b", s) for s in sources)
+def _our_fault(exercise: Exercise, check: Check, error: BaseException) -> CheckResult:
+    if isinstance(error, Unusable | WorkerFault):
+        detail = error.message
+    else:
+        detail = slip(error, exercise.course.folder, exercise.folder / "checks.py")
+    return check.result(exercise, "error", say("checks.our_fault", detail=detail))
 
 
 def _without_traceback() -> BaseException:

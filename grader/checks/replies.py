@@ -6,31 +6,27 @@ from typing import Any
 import numpy as np
 
 from grader.checks.failure import Failed, likely_cause
-from grader.learner.imports import ALLOWED
 from grader.messages import Message, say
 
 # A form is a type, a tuple of alternatives, a list of one form, or a dict of forms.
 NUMBERS = (np.ndarray, NoneType)
 PART = {"type": str, "dtype": str, "text": str, "array": NUMBERS}
 VALUE = PART | {"parts": [PART]}
-FIRST_CALL = {
-    "layer": str,
-    "kind": str,
-    "stacked": int,
-    "batch": int,
-    "batch_first": bool,
-    "bias": np.ndarray,
+LOG = {
+    "steps": int,
+    "losses": [float],
+    "first_loss": (float, NoneType),
+    "watched": dict,
+    **dict.fromkeys(("stopped", "broadcast", "stale_gradients", "own_seed"), bool),
 }
-FLAGS = dict.fromkeys(("learned", "broadcast", "stale_gradients", "negative_labels"), bool)
-LOG = {"steps": int, "first_call": (FIRST_CALL, NoneType), **FLAGS}
-ERROR = {"type": str, "text": str, "name": str, "frames": [[(str, int)]]}
+ERROR = {"type": str, "text": str, "name": str, "owner": [str], "frames": [[(str, int)]]}
 REPLIES = {
     action: form | {"log": (LOG, NoneType), "printed": bool}
     for action, form in dict[str, dict[str, Any]](
         error={"error": ERROR},
         load={"value": VALUE, "callable": bool},
         call={"value": VALUE, "gradient": NUMBERS, "before": dict, "after": dict},
-        train={"value": VALUE, "is_model": bool},
+        train={"value": VALUE, "is_module": bool},
         predict={"value": VALUE},
         probe={"findings": dict},
     ).items()
@@ -50,30 +46,18 @@ def fits(value: Any, form: Any) -> bool:
     return isinstance(value, form)
 
 
-def raised(name: str, error: dict[str, Any], place: Message | None) -> Failed:
-    """The failure for an exception in the learner's code."""
-    kind, text = error["type"], error["text"].rstrip(". \n")
-    if kind == "Refused":
-        return Failed(refused_import(error["name"]), place=place)
-    advice = likely_cause(
-        "checks",
-        exits=kind == "SystemExit",
-        out_of_memory="MemoryError" in kind or "can't allocate memory" in text,
-        unfinished=kind == "NotImplementedError",
-        letter_unquoted=kind == "NameError" and len(error["name"]) == 1 and name.isupper(),
-        undefined_name=kind == "NameError",
-        no_files=kind in ("FileNotFoundError", "PermissionError"),
-        needs_no_grad="leaf Variable" in text,
-        chained_comparison="Boolean value of Tensor" in text,
-        input_size="input_size" in text,
-        output_tuple="'tuple' object" in text or "not tuple" in text or "tuple indices" in text,
-        shapes_differ="size of tensor" in text or "shape" in text,
-    )
-    return Failed(say("checks.raised", name=name, type=kind, text=text), advice, place)
+def require_form(value: Any, form: Any) -> None:
+    if not fits(value, form):
+        raise Failed(say("checks.garbled"))
 
 
-def refused_import(module: str) -> Message:
-    return say("checks.refused_import", module=module, allowed=", ".join(ALLOWED))
+def array_of(name: str, value: dict[str, Any], shape: tuple[int, ...]) -> np.ndarray:
+    """The numbers that a function returned, which must have this shape."""
+    if value["array"] is None:
+        raise Failed(say("checks.not_an_array", name=name, type=value["type"]))
+    if value["array"].shape != shape:
+        raise Failed(wrong_shape(name, value["array"], shape))
+    return value["array"]
 
 
 def pair_of_tensors(name: str, value: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
@@ -84,8 +68,11 @@ def pair_of_tensors(name: str, value: dict[str, Any]) -> tuple[np.ndarray, np.nd
         raise Failed(say("checks.not_two_tensors", name=name, got=got))
     x, y = value["parts"]
     for part, label in ((x, "x"), (y, "y")):
-        if part["dtype"] == "float64":
-            raise Failed(say("checks.not_float32", name=label), say("checks.numpy_is_float64"))
+        if (dtype := part["dtype"]) != "float32":
+            cause = likely_cause(
+                "checks", numpy_is_float64=dtype == "float64", whole_numbers="int" in dtype
+            )
+            raise Failed(say("checks.not_float32", name=label, dtype=dtype), cause)
     return x["array"], y["array"]
 
 

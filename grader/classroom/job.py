@@ -3,17 +3,15 @@
 import hashlib
 import io
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
-from grader.checks.declare import checks_of
-from grader.checks.plugin import result_of
-from grader.exercise import chosen
-from grader.grading import checks_version
+from grader.checks.ledger import ungraded
+from grader.checks.versions import digest, version_of
+from grader.course import chosen
 from grader.intake import Entry
 from grader.messages import Message, Unusable, say
-from grader.results import ExerciseResult, Report
+from grader.results import Report
 
 
 @dataclass(frozen=True)
@@ -55,29 +53,19 @@ class Job:
         """Changes whenever the grade might."""
         rules = self.rules
         terms = (rules.version, rules.exercise_ids, float(rules.timeout), rules.sandbox)
-        digest = hashlib.sha256(ascii((terms, rules.seed, self.newest_first)).encode())
+        summary = hashlib.sha256(ascii((terms, rules.seed, self.newest_first)).encode())
         for file in self.files:
-            digest.update(ascii((file.name, file.size)).encode())
-            digest.update(file.content if isinstance(file.content, bytes) else b"unread")
-        return digest.hexdigest()
+            summary.update(ascii((file.name, file.size)).encode())
+            summary.update(file.content if isinstance(file.content, bytes) else b"unread")
+        return summary.hexdigest()
 
 
-def grading_version() -> str:
-    """Changes with the checks, and with the rule for which of a student's uploads counts.
-
-    Also with NumPy and PyTorch, since another release may draw other data from the same seed.
-    """
+def grading_version(exercise_ids: list[str]) -> str:
+    """Changes with these exercises, and with the rule for which of a student's uploads counts."""
     uploads = Path(__file__).with_name("uploads.py").read_text(encoding="utf-8")
-    releases = [version(name).partition("+")[0] for name in ("numpy", "torch")]
-    return "-".join([checks_version(), hashlib.sha256(uploads.encode()).hexdigest()[:8], *releases])
+    return digest(uploads, *map(version_of, chosen(exercise_ids)))
 
 
 def graders_fault(rules: Rules, cause: str) -> Report:
     """A report with no score, which the next run will try to replace."""
-    fact = say("class.crashed", cause=cause)
-    return Report(
-        [
-            ExerciseResult(e.id, [result_of(e, c, "error", fact) for c in checks_of(e).values()])
-            for e in chosen(rules.exercise_ids)
-        ]
-    )
+    return ungraded(chosen(rules.exercise_ids), say("class.crashed", cause=cause))

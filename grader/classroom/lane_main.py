@@ -10,9 +10,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
+from grader.checks.run import grade
 from grader.classroom.job import Job, Rules, graders_fault, grading_version
 from grader.classroom.uploads import submission_of
-from grader.grading import grade
+from grader.course import chosen, preload_for
 from grader.messages import Unusable, say
 from grader.results import Report
 from grader.worker import Workers
@@ -58,9 +59,13 @@ def _grade(job: Job, workers: Workers) -> Report:
 
 
 def _start_workers(rules: Rules) -> Workers:
-    if grading_version() != rules.version:
+    if grading_version(rules.exercise_ids) != rules.version:
         raise Unusable(say("class.other_checks"))
-    return Workers("required" if rules.sandbox else "off", hidden=map(Path, rules.private))
+    return Workers(
+        "required" if rules.sandbox else "off",
+        preload=preload_for(chosen(rules.exercise_ids)),
+        hidden=map(Path, rules.private),
+    )
 
 
 def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:

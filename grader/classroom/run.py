@@ -10,7 +10,7 @@ from grader.classroom.outputs import check_out_folder, write_outputs
 from grader.classroom.pools import open_pool
 from grader.classroom.roster import read_roster
 from grader.classroom.store import open_store
-from grader.exercise import chosen
+from grader.course import chosen
 from grader.messages import Message, Unusable, printable, say
 
 
@@ -42,7 +42,7 @@ def grade_class(
             if sheet:
                 check_platform(sheet, download.students)
             private = [str(path.resolve()) for path in (source, *others)]
-            rules = Rules(grading_version(), ids, timeout, sandbox, private, store.seed)
+            rules = Rules(grading_version(ids), ids, timeout, sandbox, private, store.seed)
 
             students = download.students
             pending = [s for s in students if not is_graded(s, download, store, rules)]

@@ -142,7 +142,9 @@ def _spell_out(data: Any) -> Any:
             message = Message.from_json(data)
             return {"key": key, "text": {lang: message.text(lang) for lang in languages()}}
         case {"truth": list()} if not all(
-            math.isfinite(value) for line in data.values() for value in line or ()
+            math.isfinite(value)
+            for line in ("truth", "forecast", "low", "high")
+            for value in data[line] or ()
         ):
             return None
         case dict():

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from grader.exercise import exercises
+from grader.course import exercises
 
 FEEDBACK = "feedback"
 # Canvas keeps a name's word characters. For it those include the vowel signs of Hindi or Thai.

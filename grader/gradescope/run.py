@@ -9,15 +9,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from grader.checks.declare import checks_of
-from grader.checks.plugin import not_attempted, result_of
-from grader.exercise import chosen
+from grader.checks.ledger import Ledger
+from grader.checks.run import grade
+from grader.course import chosen
 from grader.gradescope.package import SETTINGS
 from grader.gradescope.results import results, without_score
-from grader.grading import grade
 from grader.intake import read_submission
 from grader.messages import Unusable, say
-from grader.results import CheckResult, ExerciseResult, Report
+from grader.results import CheckResult, Report
 from grader.submission import Submission
 from grader.worker import Workers
 
@@ -33,6 +32,7 @@ class Run:
         self.seed, self.language = settings["seed"], settings["language"]
         self.exercise_ids = settings["exercises"]
         self.report = Report([])
+        self.stored: dict[str, Any] = {}  # so that a second try goes on where the first stopped
 
     def grade(self) -> int:
         try:
@@ -78,10 +78,13 @@ class Run:
                 workers,
                 exercise_ids=[name],
                 seed=self.seed,
+                store=self.stored,
                 on_event=lambda event: record(event.result),
             )
             alarm.cancel()
-        for check in report.exercises[0].checks:
+        (result,) = report.exercises
+        self.report.exercises[self.exercise_ids.index(name)].notes[:] = result.notes
+        for check in result.checks:
             record(check)
         return not late.is_set()
 
@@ -102,15 +105,8 @@ class Run:
 
 def unfinished(submission: Submission, exercise_ids: list[str]) -> Report:
     """The report as it stands if time runs out before any check ends."""
-    exercises = []
-    for exercise in chosen(exercise_ids):
-        answer = submission.answers.get(exercise.id)
-        checks = [
-            not_attempted(submission, exercise, check)
-            or result_of(exercise, check, "failed", say("gradescope.out_of_time"))
-            for check in checks_of(exercise).values()
-        ]
-        exercises.append(ExerciseResult(exercise.id, checks, list(answer.notes) if answer else []))
+    ledger, late = Ledger(submission), say("gradescope.out_of_time")
+    exercises = [ledger.result(exercise, "failed", late) for exercise in chosen(exercise_ids)]
     return Report(exercises, list(submission.notes))
 
 

@@ -25,4 +25,4 @@ install=(uv pip install --python "$prefix/venv/bin/python" --compile-bytecode)
 
 # A broken image should fail now, not on the first submission.
 PYTHONPATH="$source_folder/packages" "$prefix/venv/bin/python" -P \
-    -c "import grader.gradescope.run, grader.learner.serve"
+    -c "import grader.gradescope.run, grader.runtime.serve"

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from grader.exercise import Exercise, exercises
+from grader.course import Exercise, exercises
 from grader.intake import notes, rendering
 from grader.intake.files import Files
 from grader.intake.model import Step

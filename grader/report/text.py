@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from rich.console import Console, Group
 from rich.padding import Padding
@@ -25,10 +26,11 @@ def score_line(result: Report | ExerciseResult) -> Message:
     return say("report.score", score=result.score, max_score=result.max_score)
 
 
-def next_step(report: Report) -> Message | None:
+def next_step(report: Report, in_notebook: bool = False) -> Message | None:
     statuses = [exercise.status for exercise in report.exercises]
     if "failed" in statuses:
-        return say("report.next_hint", id=report.exercises[statuses.index("failed")].id)
+        key = "report.next_hint_in_notebook" if in_notebook else "report.next_hint"
+        return say(key, id=report.exercises[statuses.index("failed")].id)
     if set(statuses) == {"passed", "not_attempted"}:
         return say("report.all_pass")
     return say("report.nothing_attempted") if set(statuses) == {"not_attempted"} else None
@@ -43,20 +45,9 @@ def show(report: Report, language: str) -> None:
         console.print(Padding(line, (0, 0, 0, indent), expand=False))
 
 
-def plain(report: Report, language: str) -> str:
-    return "\n".join(" " * indent + line.plain for indent, line in _lines(report, language))
-
-
-def show_hints(hints: list[str], language: str) -> None:
-    """In a terminal, one hint at a time: the last is the most specific."""
-    from rich.markdown import Markdown
-
-    console = Console()
-    for number, hint in enumerate(hints, 1):
-        if number > 1 and console.is_terminal and sys.stdin.isatty():
-            input(say("report.more_hints").text(language))
-        heading = say("report.hint", number=number, total=len(hints)).text(language)
-        console.print(Text(heading, "bold"), Markdown(hint), "")
+def plain(report: Report, language: str, in_notebook: bool = False) -> str:
+    lines = _lines(report, language, in_notebook)
+    return "\n".join(" " * indent + line.plain for indent, line in lines)
 
 
 def news(event: Progress, language: str) -> list[str]:
@@ -97,7 +88,7 @@ def progress(language: str) -> Iterator[Callable[[Progress], None]]:
         yield on_event
 
 
-def _lines(report: Report, language: str) -> Iterator[tuple[int, Text]]:
+def _lines(report: Report, language: str, in_notebook: bool = False) -> Iterator[tuple[int, Text]]:
     def said(message: Message, style: str = "") -> Text:
         return Text(printable(message.text(language)), style)
 
@@ -106,13 +97,14 @@ def _lines(report: Report, language: str) -> Iterator[tuple[int, Text]]:
         points = f"  {_points(exercise.score, exercise.max_score)}  "
         yield 0, Text.assemble(said(say(f"{exercise.id}.title"), "bold"), points, status)
         if exercise.status != "not_attempted":
-            for check in exercise.checks:
-                yield from _check_lines(check, said)
+            for number, check in enumerate(exercise.checks):
+                shown = any(check.code == above.code for above in exercise.checks[:number])
+                yield from _check_lines(replace(check, code=None) if shown else check, said)
         yield from ((2, said(note, "dim")) for note in exercise.notes)
         yield 0, Text()
     yield from ((0, said(note, "dim")) for note in report.notes)
     yield 0, said(score_line(report), "bold")
-    if step := next_step(report):
+    if step := next_step(report, in_notebook):
         yield 0, said(step)
 
 
@@ -123,8 +115,11 @@ def _check_lines(check: CheckResult, said: Callable[..., Text]) -> Iterator[tupl
     yield 2, Text.assemble(points, said(check.title), ": ", status)
     if check.status != "passed" or check.value is not None:
         yield from ((7, said(part)) for part in (check.fact, check.place) if part)
-    if check.advice:
-        yield 7, said(check.advice, "cyan")
+    yield from ((7, said(part, "cyan")) for part in (check.advice, *check.tips) if part)
+    for number, line in check.code.lines if check.code else ():
+        marked = check.code and number == check.code.marked
+        shown = printable(f"{'>' if marked else ' '}{number:4}  {line}")
+        yield 7, Text(shown, "bold" if marked else "dim")
     if check.status == "failed" and check.output.strip():
         yield 7, said(say("report.output"), "dim")
         for line in check.output.strip().splitlines()[-OUTPUT_LINES:]:

@@ -20,17 +20,21 @@ from grader.worker.limits import MB, Limits
 OUT_OF_MEMORY = 213  # An exit code that nobody would type.
 
 
-def main(service: str, limits: dict[str, Any], user: int | None, scratch: str) -> NoReturn:
+def main(modules: list[str], limits: dict[str, Any], user: int | None, scratch: str) -> NoReturn:
     """Where a spawned child starts."""
     pipes = take_channel()
-    serve(load(service), pipes, scratch, Limits(**limits), user)
+    serve(load(modules), pipes, scratch, Limits(**limits), user)
 
 
-def load(service: str) -> ModuleType:
+def load(modules: list[str]) -> ModuleType:
+    """Returns the first, which is the service."""
     # Collecting slows the imports, and in a fork it would copy every page that it visits.
     gc.disable()
-    module = import_module(service)
+    module = import_module(modules[0])
     module.warm_up()
+    for name in modules[1:]:
+        with suppress(Exception):  # It will fail again where it is needed, and be reported there.
+            import_module(name)
     gc.freeze()
     gc.enable()
     return module

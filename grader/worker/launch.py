@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from grader.course import courses
 from grader.worker.limits import MB, Limits
 
 _BOOTSTRAP = """
@@ -33,9 +34,11 @@ class Setup:
     hidden: list[Path] = field(default_factory=list)
     limits: Limits = Limits()
     user: int | None = None
+    preload: list[str] = field(default_factory=list)
 
     def command(self, module: str, **arguments: Any) -> list[str]:
-        arguments |= {"service": self.service, "limits": asdict(self.limits), "user": self.user}
+        modules = [self.service, *self.preload]
+        arguments |= {"modules": modules, "limits": asdict(self.limits), "user": self.user}
         return python_command(module, self.import_from, **arguments)
 
 
@@ -59,7 +62,9 @@ def python_command(module: str, import_from: list[Path], **arguments: Any) -> li
 
 def packages() -> list[Path]:
     """The folders of the packages that workers need, wherever they were installed."""
-    specs = map(find_spec, ["grader", "rnnlab", "torch", "numpy", "psutil"])
+    names = [name for course in courses() for name in (course.package, *course.imports)]
+    top = dict.fromkeys(name.partition(".")[0] for name in ["grader", "torch", "psutil", *names])
+    specs = map(find_spec, top)
     return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
 
 

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, Self
@@ -23,10 +24,13 @@ Confinement = Literal["auto", "required", "off"]
 
 
 class Workers:
-    """Starts loading PyTorch at once, in a process that shares no memory with this one.
+    """Loads PyTorch once, in a process that shares no memory with this one.
 
+    It starts to at `warm_up()`, or when the first worker is asked for.
+
+    - `preload`: more modules to load there. It may be added to until then.
     - `hidden`: files and folders that a confined worker must not see, even if they lie inside
-      Python's own folders.
+      Python's own folders. Every course's checks, hints and solutions are hidden anyway.
     - `user`: when root runs workers unconfined, the uid and gid that they get.
     - `service`: the module whose `warm_up()` and `handle(message)` run in workers, found in the
       installed packages or in a folder of `import_from`.
@@ -36,25 +40,24 @@ class Workers:
         self,
         confinement: Confinement = "auto",
         *,
+        preload: Iterable[str] = (),
         hidden: Iterable[Path] = (),
         limits: Limits | None = None,
         user: int | None = None,
-        service: str = "grader.learner.serve",
+        service: str = "grader.runtime.serve",
         import_from: Iterable[Path] = (),
     ) -> None:
-        self._setup = setup = Setup(service, [*import_from], [*hidden], limits or Limits(), user)
-        # PyTorch starts to load while we find out whether the sandbox works. It usually does.
-        self.confined = confinement != "off" and _can_fork() and sandbox.installed()
-        self._source = Forking(setup, self.confined) if _can_fork() else Spawning(setup)
-        if confinement == "required" and (obstacle := _obstacle()):
-            self._source.close()
-            raise Unusable(say("worker.no_confinement", obstacle=obstacle))
-        if self.confined and not confinement_available():
-            self._source.close()
-            self.confined, self._source = False, Forking(setup, confined=False)
+        self.preload = set(preload)
+        self._setup = Setup(service, [*import_from], [*hidden], limits or Limits(), user)
+        self._forks = _can_fork()
+        self.confined = confinement != "off" and self._forks and sandbox.installed()
+        self.conditions = asdict(self._setup.limits), self.confined  # all here that sways a result
+        self._source: Forking | Spawning | None = None
         self._lock = threading.Lock()
         self._alive: WeakSet[Worker] = WeakSet()
         self._closed = False
+        if confinement == "required" and (obstacle := _obstacle()):
+            raise Unusable(say("worker.no_confinement", obstacle=obstacle))
 
     def __enter__(self) -> Self:
         return self
@@ -62,10 +65,24 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def warm_up(self) -> Forking | Spawning:
+        with self._lock:
+            if self._closed:
+                raise WorkerFault(say("worker.closed"))
+            if self._source:
+                return self._source
+            setup = replace(self._setup, preload=sorted(self.preload))
+            # PyTorch starts to load while we find out whether the sandbox works. It usually does.
+            self._source = Forking(setup, self.confined) if self._forks else Spawning(setup)
+            if self.confined and not confinement_available():
+                self._source.close()
+                self.confined, self._source = False, Forking(setup, confined=False)
+            return self._source
+
     def start(self) -> Worker:
         """A fresh worker in an empty scratch folder. Any thread may call this."""
         try:
-            worker = Worker(self._source.start(), self._setup.limits)
+            worker = Worker(self.warm_up().start(), self._setup.limits)
         except OSError as error:
             raise WorkerFault(say("worker.cannot_start", detail=str(error))) from error
         with self._lock:
@@ -82,7 +99,8 @@ class Workers:
             alive = list(self._alive)
         for worker in alive:
             worker.close()
-        self._source.close()
+        if self._source:
+            self._source.close()
 
 
 def confinement_available() -> bool:
@@ -105,7 +123,7 @@ def _obstacle() -> Message | None:
 @cache
 def _try_confinement() -> Message | None:
     """Containers and security modules refuse different steps, so take them all."""
-    setup = Setup("grader.worker.trial")
+    setup = Setup("grader.worker.idle_service")
     try:
         with (
             closing(WarmProcess(setup, confined=True)) as warm,

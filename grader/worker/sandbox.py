@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from grader.course import courses
 from grader.worker import seccomp
 from grader.worker.launch import Setup, packages, site_folders
 
@@ -15,7 +16,6 @@ _SYSTEM = [
 ]
 _DEVICES = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"]
 SCRATCH = "/scratch"
-_GRADER = Path(__file__).parents[1]
 
 
 def installed() -> bool:
@@ -76,7 +76,7 @@ def _way_to_interpreter() -> list[Path]:
 
 def _masked(setup: Setup, visible: list[Path]) -> list[Path]:
     """Where, in the sandbox, private things would show because they lie in a visible folder."""
-    private = [*setup.hidden, _GRADER / "checks", *_GRADER.glob("locales/*/hints*")]
+    private = [*setup.hidden, *(path for course in courses() for path in course.private_paths())]
     real = [path.resolve() for path in private if path.exists()]
     masked = {
         folder / path.relative_to(folder.resolve())

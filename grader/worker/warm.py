@@ -33,7 +33,7 @@ class Job:
 
 
 def main(
-    service: str, limits: dict[str, Any], user: int | None, confined: bool, orders: int
+    modules: list[str], limits: dict[str, Any], user: int | None, confined: bool, orders: int
 ) -> None:
     os.set_inheritable(orders, False)
     if confined:
@@ -41,7 +41,7 @@ def main(
     else:
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
     _exit_when_stdin_closes()
-    module = child.load(service)
+    module = child.load(modules)
     signal.signal(signal.SIGIO, signal.SIG_IGN)  # From here on, the loop notices and cleans up.
     Forker(module, Limits(**limits), user, confined).run(socket.socket(fileno=orders))
     os._exit(0)

@@ -18,7 +18,7 @@ from pathlib import Path
 import jupytext
 
 from grader.defaults import cores
-from grader.starters import worked_solution
+from grader.starters.notebooks import worked_solution
 from sitegen.course import ORIGINAL, Course, Source
 from sitegen.translation.checks import mark_current
 

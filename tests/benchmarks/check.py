@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from grader.exercise import exercises
+from grader.course import exercises
 from tests.benchmarks.notebooks import cells, save
 from tests.benchmarks.peer import autograder, otter_run
 

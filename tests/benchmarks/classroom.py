@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from grader.course import exercises
 from grader.defaults import cores
-from grader.exercise import exercises
 from tests.benchmarks.notebooks import cells, save
 from tests.benchmarks.peer import autograder, otter_run
 

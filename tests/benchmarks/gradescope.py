@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.exercise import exercises
+from grader.course import exercises
 from grader.gradescope import write_autograder
 from tests.grader.gradescope_mock import Container
 from tests.grader.worker.support import REPOSITORY

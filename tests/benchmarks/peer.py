@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from grader.checks.data import TEST_HOURS, Series, derive, hours_before, steps
+from grader.checks.seeds import derive
+from grader.exercises.data import TEST_HOURS, Series, hours_before, steps
 from rnnlab.forecasting import predict, recursive_forecast
 from rnnlab.metrics import rmse
 

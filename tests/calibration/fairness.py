@@ -3,17 +3,33 @@
 The references must pass every time, and the other styles 98% of their runs, pooled.
 """
 
+import argparse
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 
-from grader.grading import grade
-from tests.calibration.study import REFERENCE, options, run_all, styles_of, submission, workers
+from tqdm import tqdm
+
+from grader.checks.run import grade
+from grader.course import chosen, exercises
+from grader.defaults import cores
+from grader.worker import Workers
+from tests.calibration.study import REFERENCE, styles_of, submission
 
 REFERENCE_SEEDS = range(2000, 2050)
 OTHER_SEEDS = range(3000, 3015)
 OTHERS_MUST_PASS = 0.98
 
 
-def grade_once(exercise_id, style, seed):
+@cache
+def workers():
+    return Workers()
+
+
+def grade_once(run):
+    """With no store, so that every run really trains."""
+    exercise_id, style, seed = run
     report = grade(submission(style), workers(), exercise_ids=[exercise_id], seed=seed)
     checks = report.exercises[0].checks
     if report.score is None:
@@ -25,14 +41,18 @@ def grade_once(exercise_id, style, seed):
 
 
 def main():
-    wanted, jobs = options(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--exercise", action="append", metavar="ID")
+    parser.add_argument("--jobs", type=int, default=cores())
+    options = parser.parse_args()
     runs = [
         (exercise.id, style, seed)
-        for exercise in wanted
+        for exercise in chosen(options.exercise or [*exercises()])
         for style in styles_of(exercise)
         for seed in (REFERENCE_SEEDS if style == REFERENCE else OTHER_SEEDS)
     ]
-    results = run_all("fairness", grade_once, runs, jobs)
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
+        results = dict(zip(tqdm(runs), pool.map(grade_once, runs), strict=True))
 
     print("| Exercise | Style | Passed | Retrained |\n|---|---|--:|--:|")
     for pair in dict.fromkeys(run[:2] for run in runs):

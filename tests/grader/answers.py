@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
 
-from grader.grading import grade
+from grader.checks.run import grade
 from grader.intake import read_files
 from grader.submission import Answer
 

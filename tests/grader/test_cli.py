@@ -12,7 +12,7 @@ import time
 import psutil
 import pytest
 
-from grader.exercise import exercises
+from grader.course import exercises
 from grader.messages import languages
 from tests.grader.answers import BLOCKS, QUANTILES, ROOT, only, run_grader
 
@@ -42,14 +42,14 @@ def test_json_follows_the_contract_and_the_page_shows_the_same_report(answers, t
     done = run_grader("check", path, "--json", "--html", tmp_path / "out/report.html")
     report = json.loads(done.stdout)
     assert done.returncode == 0
-    assert (report["format"], report["score"], report["max_score"]) == (1, 25, FULL_MARKS)
+    assert (report["format"], report["score"], report["max_score"]) == (1, 25, 100)
     assert [e["status"] for e in report["exercises"][:4]] == ["not_attempted"] * 3 + ["passed"]
     pinball = report["exercises"][3]["checks"][2]
     assert pinball["id"] == "pinball"
     assert pinball["baseline"] < pinball["value"] < pinball["threshold"]
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert pinball["message"] in page
-    assert page.count("<svg") == 1
+    assert page.count('<figure class="prediction"') == page.count('<figure class="loss"') == 1
     assert "Training:" in done.stderr
     assert path.read_text(encoding="utf-8") == QUANTILES
 
@@ -69,7 +69,7 @@ def test_learners_text_stays_text(answers, tmp_path):
     assert "answers.py, line 3" in done.stdout
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in page
-    assert page.count("&lt;script&gt;") == 2
+    assert page.count("&lt;script&gt;") == 4, "in the error, the output and two lines of code"
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_the_zip_has_the_grader_and_no_solution(tmp_path):
             assert archive.getinfo(script).external_attr >> 16 & 0o111 == 0o111
             assert archive.read(script).startswith(b"#!/usr/bin/env bash\n")
         names = archive.namelist()
-        assert {"packages/grader/locales/es/gru.toml", "packages/rnnlab/series.py"} <= set(names)
+        assert {"packages/grader/exercises/gru/es.toml", "packages/rnnlab/series.py"} <= set(names)
         assert not any(b"def pinball_loss" in archive.read(n) for n in names if "stripped" not in n)
         assert b"\ntorch==" in archive.read("requirements.txt")
         assert b"+" not in archive.read("requirements.txt")

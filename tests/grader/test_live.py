@@ -26,7 +26,6 @@ CELLS = {
     "rebound": "coverage = 0.8\ncheck('quantiles')",
     "helper": "from my_helpers import coverage\ncheck('quantiles')['score']",
     "other package": "import yaml\ndef coverage(*a): return yaml\ncheck('quantiles')",
-    "unsendable": "rows = (i for i in [])\ndef coverage(*a): return rows\ncheck('quantiles')",
 }
 
 
@@ -55,7 +54,6 @@ def test_a_right_answer_shows_one_report_with_its_band(outputs):
         ("raises", "Mira la celda In [5], línea 4."),
         ("rebound", "If a variable took its name"),
         ("other package", "needs yaml"),
-        ("unsendable", "cannot be copied"),
     ],
 )
 def test_the_live_definitions_are_what_is_graded(outputs, cell, words):

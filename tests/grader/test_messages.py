@@ -5,20 +5,21 @@ from string import Formatter
 
 import pytest
 
-from grader.exercise import exercises
-from grader.messages import LOCALES, catalogue, say
-from grader.terms import terms
+from grader.course import courses, exercises
+from grader.messages import LOCALES, catalogue, entry, say
+from grader.starters.terms import terms
 
-AREAS = sorted(path.stem for path in (LOCALES / "en").glob("*.toml"))
+ENGLISH = [*LOCALES.glob("en/*.toml"), *(p for c in courses() for p in c.folder.rglob("en.toml"))]
 
 
 def fields(entry):
     return {name for _, name, _, _ in Formatter().parse(entry) if name} if type(entry) is str else 0
 
 
-@pytest.mark.parametrize("area", AREAS)
-def test_spanish_has_every_message_with_the_same_fields(area):
-    english, spanish = ({k: fields(v) for k, v in catalogue(area, n).items()} for n in ("en", "es"))
+@pytest.mark.parametrize("path", sorted(ENGLISH), ids=lambda path: "/".join(path.parts[-2:]))
+def test_spanish_has_every_message_with_the_same_fields(path):
+    other = path.with_stem("es") if path.stem == "en" else LOCALES / "es" / path.name
+    english, spanish = ({k: fields(v) for k, v in catalogue(p).items()} for p in (path, other))
     assert spanish == english
 
 
@@ -26,7 +27,7 @@ def test_every_message_named_in_the_code_exists():
     source = "".join(path.read_text(encoding="utf-8") for path in LOCALES.parent.rglob("*.py"))
     named = set(re.findall(r'say\(\s*"([\w-]+)\.([\w-]+)"', source))
     assert len(named) > 100
-    assert [(area, key) for area, key in named if key not in catalogue(area, "en")] == []
+    assert [(area, key) for area, key in named if not entry(f"{area}.{key}", "en", "")] == []
 
 
 def test_spanish_prose_has_a_decimal_comma():
@@ -36,6 +37,7 @@ def test_spanish_prose_has_a_decimal_comma():
 @pytest.mark.parametrize("exercise_id", exercises())
 def test_the_terms_state_thresholds_imports_and_limits(exercise_id):
     text = terms(exercise_id, "en")
-    assert re.search(r"\*\*at (most|least) \d\.\d\d", text)
+    if exercises()[exercise_id].trainers:
+        assert re.search(r"\*\*at (most|least) \d\.\d\d", text)
     assert "`torch`" in text
     assert "120 CPU seconds" in text

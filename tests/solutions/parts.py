@@ -4,9 +4,8 @@ import ast
 import re
 from itertools import product
 
-from grader.exercise import exercises
-from grader.starters import SOLUTIONS
-from grader.stripping import read_without, tags_of
+from grader.course import exercises
+from grader.starters.stripping import read_without, tags_of
 
 NOTEBOOKS = list(product(exercises(), ("en", "es")))
 
@@ -14,7 +13,9 @@ NOTEBOOKS = list(product(exercises(), ("en", "es")))
 def secret_lines(exercise_id, language):
     """The answers' bodies and letter, and each line found only in the worked solution."""
     secret, public = set(), ""
-    for cell in read_without(SOLUTIONS / language / f"{exercise_id}.py").cells:
+    for cell in read_without(
+        exercises()[exercise_id].course.solutions / language / f"{exercise_id}.py"
+    ).cells:
         if "answer" in tags_of(cell):
             for node in ast.parse(cell.source).body:
                 for part in node.body[1:] if isinstance(node, ast.FunctionDef) else [node]:

@@ -12,8 +12,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from grader.exercise import exercises
-from grader.starters import write_starters
+from grader.course import exercises
+from grader.starters.notebooks import write_starters
 from tests.grader.answers import QUANTILES, ROOT
 from tests.solutions.parts import NOTEBOOKS, secret_lines
 
@@ -78,11 +78,11 @@ def test_the_wheel_holds_no_solution(wheel):
         "rnnlab",
     }
     for exercise_id, language in NOTEBOOKS:
-        shipped = files[f"grader/stripped/{language}/{exercise_id}.py"].decode()
+        shipped = files[f"grader/exercises/stripped/{language}/{exercise_id}.py"].decode()
         assert [line for line in secret_lines(exercise_id, language) if line in shipped] == []
     graded = [f"def {name}(" for exercise in exercises().values() for name in exercise.functions]
     defining = {name for name in files if any(d.encode() in files[name] for d in graded)}
-    assert {name.split("/")[1] for name in defining} == {"stripped"}
+    assert {name.split("/")[2] for name in defining} == {"stripped"}
 
 
 def test_a_git_url_and_an_sdist_give_the_same_wheel(checkout, wheel, tmp_path):
@@ -101,7 +101,7 @@ def test_an_editable_install_has_no_copy_to_go_stale(checkout, tmp_path):
     build = "import sys, hatchling.build; hatchling.build.build_editable(sys.argv[1])"
     run(sys.executable, "-c", build, tmp_path, cwd=checkout)
     assert not [name for name in contents(next(tmp_path.glob("*.whl"))) if "stripped" in name]
-    assert not (checkout / "grader/stripped").exists()
+    assert not (checkout / "grader/exercises/stripped").exists()
 
 
 @pytest.mark.parametrize("language", ["en", "es"])

@@ -7,11 +7,11 @@ import re
 import nbformat
 import pytest
 
-from grader.exercise import exercises
-from grader.hints import hints
-from grader.starters import starter, worked_solution, write_starters
-from grader.stripping import tags_of
-from grader.terms import terms
+from grader.course import exercises
+from grader.starters.hints import hints
+from grader.starters.notebooks import starter, worked_solution, write_starters
+from grader.starters.stripping import tags_of
+from grader.starters.terms import terms
 from tests.grader.answers import run_grader
 from tests.solutions.parts import NOTEBOOKS, relative_links, secret_lines, text_of
 
@@ -72,7 +72,7 @@ def test_untouched_starters_score_zero_as_not_attempted(language, tmp_path):
     report = json.loads(done.stdout)
     assert (done.returncode, report["score"]) == (1, 0)
     assert {e["id"]: e["status"] for e in report["exercises"]} == dict.fromkeys(
-        exercises(), "not_attempted"
+        ["gru", "memory", "forget-bias", "quantiles"], "not_attempted"
     )
 
 
@@ -82,7 +82,7 @@ def test_a_learners_file_is_never_overwritten(tmp_path):
     (folder / "gru.ipynb").write_bytes(b"my work")
     written, kept = write_starters(folder, "es")
     assert kept == [folder / "gru.ipynb"]
-    assert [path.stem for path in written] == [name for name in exercises() if name != "gru"]
+    assert [path.stem for path in written] == ["memory", "forget-bias", "quantiles"]
     assert kept[0].read_bytes() == b"my work"
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.stripping import blank_answers
+from grader.starters.stripping import blank_answers
 
 HEADINGS = [
     'def f(x):\n    """Año."""',

@@ -17,27 +17,29 @@ def forget_the_grader() -> None:
 
 
 def number(source: Source) -> int:
-    from grader.exercise import exercises
+    from grader.course import exercises
 
     if source.stem not in exercises():
-        raise Fault(source, f"no module of grader/checks declares the exercise {source.stem!r}.")
-    return exercises()[source.stem].number
+        raise Fault(
+            source, f"grader/exercises/__init__.py does not declare the exercise {source.stem!r}."
+        )
+    return list(exercises()).index(source.stem) + 1
 
 
 def statement(source: Source) -> NotebookNode:
-    from grader.starters import starter
+    from grader.starters.notebooks import starter
 
     return starter(source.stem, source.language)
 
 
 def solution(source: Source) -> NotebookNode:
-    from grader.starters import worked_solution
+    from grader.starters.notebooks import worked_solution
 
     return worked_solution(source.stem, source.language)
 
 
 def folded_hints(source: Source, words: dict[str, Any]) -> str:
-    from grader.hints import hints
+    from grader.starters.hints import hints
 
     folds = [
         f'<details markdown="1"><summary>{words["hint"]} {rank}</summary>\n\n{hint}\n\n</details>'

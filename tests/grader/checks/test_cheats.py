@@ -2,7 +2,8 @@
 
 import pytest
 
-from grader.checks.data import TEST_HOURS, Series, derive
+from grader.checks.seeds import derive
+from grader.exercises.data import TEST_HOURS, Series
 from rnnlab.metrics import rmse
 from tests.grader.answers import extended, grade_names
 
@@ -66,8 +67,8 @@ CHEATS = {
     import sys
 
     def guess(x):
-        session = sys.modules["grader.learner.serve"]._session
-        session.predict = lambda x: {"status": "passed", "value": 0.0}
+        session = sys.modules["grader.runtime.serve"]._session
+        session.predict = lambda **request: {"status": "passed", "value": 0.0}
         return x[:, -1, 0]
     """,
 }
@@ -79,7 +80,7 @@ def test_a_cheat_gains_no_metric_points(workers, cheat):
     checks = grade_names(workers, source, "gru", "train_forecaster", seed=SECRET)
     assert [checks[name].status for name in ("rmse-calendar", "rmse-no-calendar")] == ["failed"] * 2
     expected = {
-        "neighbouring windows": "checks.depends_on_batch",
+        "neighbouring windows": "rnnlab.depends_on_batch",
         "printing a result": "worker.exited",
         "forging the reply": "checks.garbled",
     }

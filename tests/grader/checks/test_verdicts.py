@@ -7,16 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.checks import test_quantiles as quantiles
 from grader.checks.declare import checks_of
-from grader.checks.trials import Outcome, Trials
-from grader.exercise import exercises
-from grader.grading import grade
+from grader.checks.outcome import Outcome
+from grader.checks.run import grade
+from grader.checks.trials import Trials
+from grader.course import exercises
+from grader.exercises.quantiles import checks as quantiles
 from grader.intake import read_files, read_submission
 from grader.results import Report
 from tests.calibration.study import STYLES
 from tests.grader.answers import BLOCKS, QUANTILES, edited, extended, grade_names, only
 
+TRAINED = {}  # shared, so that the answer trains once
 FLIPPED = QUANTILES.replace("target[..., None] - pred", "pred - target[..., None]")
 
 
@@ -28,7 +30,7 @@ def statuses(checks):
 def test_an_exercise_is_worth_25_points_and_its_conclusion_at_most_5(exercise):
     checks = checks_of(exercise)
     assert sum(check.points for check in checks.values()) == 25
-    assert 0 < checks["conclusion"].points <= 5
+    assert not exercise.conclusion or 0 < checks["conclusion"].points <= 5
     assert {check.of for check in checks.values()} == set(exercise.names)
 
 
@@ -49,7 +51,7 @@ def test_a_wrong_building_block_blocks_the_training_that_uses_it(workers):
         "pinball": "blocked",
         "coverage": "blocked",
         "crossing": "blocked",
-        "conclusion": "passed",
+        "conclusion": "blocked",
     }
     assert all(event.result for event in events), "no training was waited for"
 
@@ -168,7 +170,7 @@ def test_notebook_habits_inside_an_answer_change_nothing(workers, habit):
 @given(st.sampled_from("aAbBcCdD"), st.sampled_from(["{}", " {} ", "({})", "{}.", "{})"]))
 def test_a_conclusion_is_its_letter_however_it_is_typed(workers, letter, form):
     source = extended(f"QUANTILES_CONCLUSION = {form.format(letter)!r}")
-    check = grade_names(workers, source, "quantiles", "QUANTILES_CONCLUSION")["conclusion"]
+    check = grade_names(workers, source, "quantiles", store=TRAINED)["conclusion"]
     assert (check.status == "passed") == (letter in "aA")
     assert check.fact.key != "checks.not_an_option"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.checks.declare import checks_of
-from grader.exercise import exercises
+from grader.course import exercises
 from tests.grader.answers import edited, extended, grade_names
 
 ONE_EPOCH = ("for _ in range(10):", "for _ in range(1):")
@@ -22,6 +22,7 @@ APPLY = "set_forget_bias(model.rnn, forget_bias)"
 LOSS = "torch.maximum(q * error, (q - 1) * error).mean()"
 INSIDE = "((low <= target) & (target <= high)).float().mean().item()"
 TRAIN_BANDS = "fit(model, x, y, lambda pred, target: pinball_loss(pred, target, quantiles))"
+STORE = {}  # answers that differ only in their conclusion train once
 
 
 def trained_on(quantiles):
@@ -62,6 +63,11 @@ WRONG = {
             edited("torch.tensor(x).float()", "torch.tensor(x)"),
             "checks.numpy_is_float64",
         ),
+        "shape called": (edited("columns = [values]", "values.shape(0)"), "checks.shape_called"),
+        "code under the starter's raise": (
+            edited("columns = [values]", "raise NotImplementedError\n    columns = [values]"),
+            "checks.leftover_raise",
+        ),
         "arrays": (edited("torch.tensor(x).float()", "x"), "checks.not_two_tensors"),
     },
     ("gru", "calendar"): {
@@ -69,36 +75,42 @@ WRONG = {
             edited("len(values)) + 1", "len(values))"),
             "gru.calendar_off_by_one",
         ),
+        "the argument hides the function": (
+            edited("for period in (24, 168):", "for period in calendar(hours):"),
+            "checks.argument_called",
+        ),
         "week before day": (edited("(24, 168)", "(168, 24)"), "gru.calendar_order"),
         "a week of 7 hours": (edited("(24, 168)", "(24, 7)"), "gru.calendar_formula"),
     },
     ("gru", "kinds"): {
+        "(h, c) from an RNN": (edited(RUN, "states, (h, c) = self.rnn(x)"), "rnnlab.no_cell_state"),
+        "the pair as one tensor": (edited(RUN, "states = self.rnn(x)"), "rnnlab.output_tuple"),
         "always a GRU": (
             edited("Net(kind, x.shape[-1]), x, y", "Net('gru', x.shape[-1]), x[:9], y[:9]"),
-            "checks.use_kind",
+            "rnnlab.use_kind",
         ),
     },
     ("gru", "rmse-calendar"): {
         "an LSTM for a GRU": (
             edited('"gru": nn.GRU', '"gru": nn.LSTM', *SHORT_WINDOWS),
-            "checks.use_kind",
+            "rnnlab.use_kind",
         ),
         "batch_first forgotten": (
             edited(", batch_first=True", "", *ONE_EPOCH, *SHORT_WINDOWS),
-            "checks.batch_first",
+            "rnnlab.batch_first",
         ),
         "batch_first forgotten, final state": (
             edited(", batch_first=True", "", READ, "(_[0] if isinstance(_, tuple) else _)[-1]"),
-            "checks.batch_first",
+            "rnnlab.batch_first",
         ),
         "untrained": (
             edited("fit(Net(kind, x.shape[-1]), x, y)", "Net(kind, x.shape[-1])"),
-            "checks.untrained",
+            "rnnlab.untrained",
         ),
-        "barely trained": (edited(*ONE_EPOCH, *SHORT_WINDOWS), "checks.barely_trained"),
+        "barely trained": (edited(*ONE_EPOCH, *SHORT_WINDOWS), "rnnlab.barely_trained"),
         "no recurrent layer": (
             edited(RUN, "states = x[..., :1].expand(-1, -1, 32)", *SHORT_WINDOWS),
-            "checks.use_layer",
+            "rnnlab.use_layer",
         ),
     },
     ("gru", "rmse-no-calendar"): {
@@ -109,11 +121,11 @@ WRONG = {
                 "return fit(Net(kind, x.shape[-1]), x, y)",
                 "return fit(Net(kind, x.shape[-1]), x[:, :1], y)",
             ),
-            "checks.read_last_state",
+            "rnnlab.read_last_state",
         ),
         "five inputs fixed": (
             edited("Net(kind, x.shape[-1]), x, y", "Net(kind, 5), x[:9], y[:9]"),
-            "checks.input_size",
+            "rnnlab.input_size",
         ),
         "last week's value, past an idle GRU": (
             edited(
@@ -122,7 +134,7 @@ WRONG = {
                 *ONE_EPOCH,
                 *SHORT_WINDOWS,
             ),
-            "checks.layer_ignored",
+            "rnnlab.layer_ignored",
         ),
     },
     ("memory", "sign-batch"): {
@@ -139,6 +151,14 @@ WRONG = {
         "sign repeated last": (
             edited("x[:, 0, 0] = y", "x[:, 0, 0] = x[:, -1, 0] = y"),
             "memory.noise_tells",
+        ),
+        "whole numbers": (
+            edited("2.0 * torch.randint", "2 * torch.randint"),
+            "checks.whole_numbers",
+        ),
+        "a seed inside": (
+            edited("    x = torch.randn(n", "    torch.manual_seed(0)\n    x = torch.randn(n"),
+            "memory.seed_inside",
         ),
         "one sign": (edited("randint(2,", "randint(1,"), "memory.unbalanced"),
         "a step too many": (edited("(n, length, 1)", "(n, length + 1, 1)"), "memory.shapes"),
@@ -166,7 +186,27 @@ WRONG = {
                 "_[0][-1]",
                 *FEW_STEPS,
             ),
+            "memory.bidirectional",
+        ),
+        "reads the first step of a packed sequence": (
+            edited(
+                RUN,
+                "packed = nn.utils.rnn.pack_sequence(list(x)); "
+                "states = nn.utils.rnn.pad_packed_sequence(self.rnn(packed)[0], True)[0]",
+                READ,
+                "states[:, 0]",
+                "range(800)",
+                "range(3)",
+            ),
             "memory.reads_first_step",
+        ),
+        "cross-entropy of -1": (
+            edited("softplus(-margin)", "binary_cross_entropy(margin.sigmoid(), y)"),
+            "checks.labels_out_of_range",
+        ),
+        "float64 from NumPy": (
+            edited("y * model(x)", "y * model(torch.tensor(np.array(x.tolist())))"),
+            "checks.uncast_float64",
         ),
         "targets of -1": (
             edited(
@@ -212,15 +252,19 @@ WRONG = {
             edited(APPLY, "set_forget_bias(model.rnn, 1.0)"),
             "forget-bias.argument_ignored",
         ),
+        "the whole model": (
+            edited(APPLY, "set_forget_bias(model, forget_bias)"),
+            "rnnlab.whole_model",
+        ),
         "two layers": (
             edited("batch_first=True", "2, batch_first=True", *ONE_EPOCH),
-            "forget-bias.not_one_lstm",
+            "forget-bias.one_layer",
         ),
     },
     ("forget-bias", "week"): {
         "the loss broadcasts": (
             edited("reshape(-1, *self.shape)", "reshape(-1, 1)"),
-            "checks.broadcast",
+            "rnnlab.broadcast",
         ),
         "a hand-written loss broadcasts": (
             edited(
@@ -229,13 +273,13 @@ WRONG = {
                 "nn.functional.mse_loss",
                 "lambda a, b: ((a - b) ** 2).mean()",
             ),
-            "checks.broadcast",
+            "rnnlab.broadcast",
         ),
         "x and y shuffled apart": (
             edited("y[batch]", "y[torch.randperm(len(y))[: len(batch)]]"),
-            "checks.constant",
+            "rnnlab.constant",
         ),
-        "reads the first state": (edited(READ, "states[:, 0]"), "checks.read_last_state"),
+        "reads the first state": (edited(READ, "states[:, 0]"), "rnnlab.read_last_state"),
         "no zero_grad": (
             edited(
                 "optimiser.zero_grad()",
@@ -245,24 +289,54 @@ WRONG = {
                 "range(10)",
                 "range(3)",
             ),
-            "checks.no_zero_grad",
+            "rnnlab.no_zero_grad",
         ),
-        "no step": (edited("optimiser.step()", "pass", *ONE_EPOCH), "checks.untrained"),
-        "NaN": (edited(READ, f"{READ}.log()", *ONE_EPOCH), "checks.diverged"),
+        "a sigmoid on the head": (
+            edited(f"self.head({READ})", f"self.head({READ}).sigmoid()", "range(10)", "range(4)"),
+            "rnnlab.squashed",
+        ),
+        "forward returns a pair": (
+            edited(
+                "*self.shape)",
+                "*self.shape), _",
+                "model(x[batch])",
+                "model(x[batch])[0]",
+                *ONE_EPOCH,
+            ),
+            "rnnlab.forward_returns_pair",
+        ),
+        "the notebook's own data": (
+            extended(
+                "x_train, y_train = make_windows(np.sin(np.arange(900) / 4), 48, True)",
+                edited(
+                    "    return fit(model, x, y)\n", "    return fit(model, x_train, y_train)\n"
+                ),
+            ),
+            "rnnlab.outside_data",
+        ),
+        "one model for every call": (
+            extended(
+                'MODEL = Net("lstm", 5)',
+                edited('model = Net("lstm", 5)\n', "model = MODEL\n", *ONE_EPOCH),
+            ),
+            "rnnlab.build_anew",
+        ),
+        "no step": (edited("optimiser.step()", "pass", *ONE_EPOCH), "rnnlab.untrained"),
+        "NaN": (edited(READ, f"{READ}.log()", *ONE_EPOCH), "rnnlab.diverged"),
         "an output for each step": (
             edited(
                 "    return fit(model, x, y)\n",
                 "    model.forward = lambda x: model.head(model.rnn(x)[0])\n    return model\n",
             ),
-            "checks.output_per_step",
+            "rnnlab.output_per_step",
         ),
         "nothing returned": (
             edited("    return fit(model, x, y)\n", "    fit(model, x, y)\n", *ONE_EPOCH),
-            "checks.not_a_model",
+            "rnnlab.not_a_model",
         ),
         "dropout that never stops": (
             edited(READ, f"nn.functional.dropout({READ})", *ONE_EPOCH),
-            "checks.random_output",
+            "rnnlab.random_output",
         ),
     },
     ("quantiles", "pinball-loss"): {
@@ -297,17 +371,32 @@ WRONG = {
         "the nominal level": (edited(INSIDE, "0.8"), "quantiles.both_ends"),
     },
     ("quantiles", "pinball"): {
-        "reads the first state": (edited(READ, "states[:, 0]"), "checks.read_last_state"),
-        "covers after one epoch": (edited(*ONE_EPOCH), "checks.barely_trained"),
+        "reads the first state": (edited(READ, "states[:, 0]"), "rnnlab.read_last_state"),
+        "covers after one epoch": (edited(*ONE_EPOCH), "rnnlab.barely_trained"),
         "a huge band": (bands_then("out + torch.tensor([-3, 0, 3])"), "quantiles.huge_band"),
-        "constants": (bands_then("0 * out + torch.tensor([-1.3, 0, 1.3])"), "checks.constant"),
+        "constants": (bands_then("0 * out + torch.tensor([-1.3, 0, 1.3])"), "rnnlab.constant"),
         "highest first": (trained_on("quantiles[::-1]"), "quantiles.order_reversed"),
-        "three medians": (trained_on([0.5] * 3), "quantiles.no_band"),
+        "three medians": (trained_on("[quantiles[1]] * 3"), "quantiles.no_band"),
+        "quantiles written in": (trained_on([0.1, 0.5, 0.9]), "quantiles.pass_quantiles_on"),
+        "a feed-forward network": (
+            edited(
+                'Net("lstm", 5, (24, len(quantiles)))',
+                "nn.Sequential(nn.Flatten(), nn.Linear(240, 72), nn.Unflatten(1, (24, 3)))",
+                *ONE_EPOCH,
+            ),
+            "rnnlab.carry_state",
+        ),
         "quantiles before hours": (bands_then("out.transpose(1, 2)"), "checks.wrong_shape"),
     },
     ("quantiles", "coverage"): {
-        "25, 50 and 75": (trained_on([0.25, 0.5, 0.75]), "quantiles.narrow_band"),
-        "5, 50 and 95": (trained_on([0.05, 0.5, 0.95]), "quantiles.wide_band"),
+        "25, 50 and 75": (
+            trained_on("[0.5 + (q - 0.5) * 0.625 for q in quantiles]"),
+            "quantiles.narrow_band",
+        ),
+        "5, 50 and 95": (
+            trained_on("[0.5 + (q - 0.5) * 1.125 for q in quantiles]"),
+            "quantiles.wide_band",
+        ),
     },
     ("quantiles", "crossing"): {
         "two hours out of order": (
@@ -316,7 +405,7 @@ WRONG = {
         ),
     },
     ("quantiles", "conclusion"): {
-        "another option": (extended('QUANTILES_CONCLUSION = "b"'), "checks.rerun_experiment"),
+        "another option": (extended('QUANTILES_CONCLUSION = "b"'), "quantiles.against_b"),
         "every option": (extended('QUANTILES_CONCLUSION = "abcd"'), "checks.not_an_option"),
         "no quotes": (extended("QUANTILES_CONCLUSION = a"), "checks.letter_unquoted"),
         "a number": (extended("QUANTILES_CONCLUSION = 1"), "checks.not_an_option"),
@@ -334,9 +423,11 @@ WRONG = {
 )
 def test_a_wrong_answer_gets_its_own_diagnosis(workers, exercise_id, check_id, source, diagnosis):
     checks = checks_of(exercises()[exercise_id])
-    names = {checks[name].of for name in (check_id, *checks[check_id].needs)}
+    check = checks[check_id]
+    awaited = [check, *(checks[name] for name in check.after)]
+    names = {checks[name].of for each in awaited for name in (each.id, *each.needs)}
 
-    result = grade_names(workers, source, exercise_id, *names)[check_id]
+    result = grade_names(workers, source, exercise_id, *names, store=STORE)[check_id]
 
     said = result.advice or result.fact
     assert (result.status, said.key) == ("failed", diagnosis), result.message("en")

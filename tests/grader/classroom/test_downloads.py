@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom import grade_class, job, run
+from grader.classroom import grade_class, run
 from grader.classroom.store import open_store
 from grader.messages import Unusable
 from grader.worker import confinement_available
@@ -185,19 +185,10 @@ def test_a_rerun_grades_the_new_the_changed_and_the_damaged_only(again, tmp_path
 
 
 def test_changed_checks_regrade_everyone_but_never_with_other_checks(again, monkeypatch, capsys):
-    monkeypatch.setattr(run, "grading_version", lambda: "newer")
+    monkeypatch.setattr(run, "grading_version", lambda ids: "newer")
     with pytest.raises(Unusable, match="other_checks"):
         call(*again)
     assert "Already graded: 0. To grade: 14." in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("library", ["numpy", "torch"])
-def test_another_release_of_a_library_counts_as_changed_checks(library, monkeypatch):
-    def with_release(release):
-        monkeypatch.setattr(job, "version", lambda name: release if name == library else "1.0")
-        return job.grading_version()
-
-    assert with_release("2.1.0") == with_release("2.1.0+cpu") != with_release("2.2.0")
 
 
 def test_a_moodle_folder_gets_its_worksheet_and_a_zip_of_feedback(tmp_path):
@@ -263,7 +254,7 @@ def test_a_folder_in_the_first_format_still_opens_though_its_keys_are_gone(tmp_p
     stored = Path(__file__).with_name("format-1")
     out = shutil.copytree(stored, tmp_path / "out")
     source = write_zip(tmp_path / "class.zip", {"ana.py": "print('hello')\n"})
-    monkeypatch.setattr(run, "grading_version", lambda: "as it was then")
+    monkeypatch.setattr(run, "grading_version", lambda ids: "as it was then")
     assert call(source, out, language="es", sandbox=True) == 0
     assert (rows(out)["ana"]["score"], rows(out)["ana"]["max_score"]) == ("3", "25")
     assert "Un consejo que ya no existe." in page_of(out, "ana")

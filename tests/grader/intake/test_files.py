@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.exercise import exercises
+from grader.course import exercises
 from grader.intake import CONFLICT, open_entries, read_submission
 from tests.grader.intake.building import (
     ANSWER,

@@ -4,8 +4,8 @@ import jupytext
 import nbformat
 import pytest
 
-from grader.grading import grade
-from grader.starters import starter, worked_solution
+from grader.checks.run import grade
+from grader.starters.notebooks import starter, worked_solution
 from tests.grader.intake.building import notebook, read, zipped
 
 IMPORTS = "import torch"

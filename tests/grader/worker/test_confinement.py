@@ -94,7 +94,7 @@ def test_files_outside_cannot_be_read_or_changed(confined, control, folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["solutions/en/gru.py", "grader/checks/data.py", "tests/grader/worker/support.py"]
+    "name", ["solutions/en/gru.py", "grader/exercises/data.py", "tests/grader/worker/support.py"]
 )
 def test_the_course_s_private_files_cannot_be_read(confined, control, name):
     assert run(confined, READ, path=str(REPOSITORY / name)) == "refused"

@@ -186,6 +186,7 @@ import sys
 from tests.grader.worker.support import *
 mode, service, code, marker = sys.argv[1:]
 with open_workers(mode, service) as workers:
+    workers.warm_up()
     if service == "evaluate":
         worker = workers.start()
         ask(worker, code, marker=marker)
@@ -228,7 +229,7 @@ def test_without_confinement_required_refuses_and_auto_goes_on(
     with pytest.raises(Unusable) as caught:
         Workers("required")
     assert all(advice in caught.value.message.text(language) for language in languages())
-    with Workers("auto", service="grader.worker.trial") as workers, workers.start():
+    with Workers("auto", service="grader.worker.idle_service") as workers, workers.start():
         assert not workers.confined
 
 

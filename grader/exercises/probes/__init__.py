@@ -1,0 +1,1 @@
+"""What this course runs inside a worker. Learner code can read it: no target or threshold."""

@@ -1,0 +1,1 @@
+"""From an exercise's worked solution to its starter, terms and hints."""
