@@ -297,7 +297,8 @@ def marked_batch(n):
     numbers = torch.randn(n, 30)
     marks = torch.eye(30)[torch.randint(30, (n,))]  # one 1 in each row
     answers = (numbers * marks).sum(dim=1) > 0
-    return torch.stack([numbers, marks], dim=-1), answers.float()  # (n, 30, 2), (n,)
+    sequences = torch.stack([numbers, marks], dim=-1)  # (n, 30, 2)
+    return sequences, answers.float()
 
 
 # %% [markdown]
@@ -309,7 +310,8 @@ def marked_batch(n):
 
 # %%
 logistic_loss = nn.BCEWithLogitsLoss()
-costs = {z: logistic_loss(torch.tensor(z), torch.tensor(1.0)) for z in (-3.0, 0.0, 3.0)}
+yes = torch.tensor(1.0)
+costs = {z: logistic_loss(torch.tensor(z), yes) for z in (-3.0, 0.0, 3.0)}
 
 # %%
 print("logit  P(yes)  loss")
@@ -346,8 +348,9 @@ def learn_marks(model, limit=400):
 
 # %% [markdown]
 # Three contestants start with a long memory: the orthogonal RNN, a GRU with a bias of
-# 3, and the same GRU with its gates *blindfolded*. We hold the weights of both gates,
-# rows `0:64`, at zero. They can still learn how far to open, but not when.
+# 3, and the same GRU with its gates *blindfolded*. We hold the input weights of both
+# gates, rows `0:64`, at zero. They still learn, but cannot see the step that they are
+# letting in.
 
 
 # %%
@@ -360,10 +363,9 @@ def contestant(kind, blind=False):
         for bias in (layer.bias_ih_l0, layer.bias_hh_l0):
             nn.init.constant_(bias[32:64], 1.5)
     if blind:
-        free = torch.arange(96)[:, None] >= 64
-        for weight in (layer.weight_ih_l0, layer.weight_hh_l0):
-            nn.init.zeros_(weight[:64])
-            weight.register_hook(lambda gradient: gradient * free)
+        nn.init.zeros_(layer.weight_ih_l0[:64])
+        free = torch.arange(96)[:, None] >= 64  # the rows that may learn
+        layer.weight_ih_l0.register_hook(lambda gradient: gradient * free)
     return model
 
 
@@ -381,10 +383,12 @@ shades = COLOURS | {"blind": COLOURS["naive"]}
 for name, label in legend.items():
     for run in progress[name]:
         last_ten = np.convolve(run, np.ones(10) / 10, mode="valid")
-        (line,) = plt.plot(range(10, len(run) + 1), last_ten, color=shades[name], lw=1)
+        taken = range(10, len(run) + 1)
+        (line,) = plt.plot(taken, last_ten, color=shades[name], lw=1)
     line.set_label(label)
 plt.xlabel("training step")
 plt.ylabel("accuracy")
+plt.yticks([0.5, 0.75, 1])
 plt.figlegend(loc="outside upper center", ncols=2)
 plt.show()
 
@@ -399,9 +403,9 @@ for run in progress["rnn"] + progress["blind"]:
 # %% [markdown]
 # The GRU is done within {{slowest}} steps on every seed. After 400, the RNN gets
 # {{stuck[rnn]:.0%}} right, where guessing gets 50%. And the blindfolded GRU, which
-# lacks nothing else, gets {{stuck[blind]:.0%}}. They might get there with much more
-# training, but the advantage is plain, and so is its source. **A gate lets the input
-# decide what is kept.**
+# lacks nothing else, gets {{stuck[blind]:.0%}}. They might get there with more steps or
+# another recipe, but the advantage is plain, and so is its source. **A gate lets the
+# input decide what is kept.**
 #
 # ## After training
 #

@@ -318,11 +318,12 @@ diluted = float(memory_curve(Attention, 1000)[1:].mean())
 level = float(memory["attention"][1:].mean())
 assert all(memory[key][-1] < 1e-15 * memory[key][0] for key in ("lstm", "min"))
 assert memory["attention"][1:].max() < 1.5 * memory["attention"][1:].min()
+assert at_50["min"] < at_50["lstm"]
 assert at_50["open"] > 1e6 * at_50["min"] and 8 < level / diluted < 12
 
 # %% [markdown]
-# The minGRU is a true member of the family. It forgets as a new LSTM does, and the same
-# cure works: fifty steps back, a bias of 3 lifts it from {{at_50[min]:.0e}} to
+# The minGRU is a true member of the family. It forgets even faster than a new LSTM, and
+# the same cure works: fifty steps back, a bias of 3 lifts it from {{at_50[min]:.0e}} to
 # {{at_50[open]:.0e}}.
 #
 # Attention is level, with no cure needed: every earlier step is one hop away. It pays
@@ -411,7 +412,8 @@ def forecast(build, train, later, seed):
     torch.manual_seed(seed)
     net = build()
     epochs = math.ceil(1000 / math.ceil(len(x) / 16))
-    fit(net, x, y, nn.L1Loss(), epochs, learning_rate=1e-2, batch_size=16, decay=True)
+    recipe = {"epochs": epochs, "batch_size": 16, "learning_rate": 1e-2}
+    fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
     x, level = steps(scale.standardise(later))
     return scale.restore(predict(net, x) + level)  # GW
 
@@ -437,8 +439,8 @@ names = {
     "min": "block, minGRU",
 }
 print(f"{'MAPE (%)':17}{'Feb-Apr':>8}{'Aug-Oct':>8}{'mean':>6}")
-for row, (autumn, spring) in valid.items():
-    print(f"{names[row]:17}{autumn:8.2f}{spring:8.2f}{(autumn + spring) / 2:6.2f}")
+for row, pair in valid.items():
+    print(f"{names[row]:17}{pair[0]:8.2f}{pair[1]:8.2f}{np.mean(pair):6.2f}")
 
 # %% tags=["hide"]
 on_valid = {key: float(np.mean(valid[key])) for key in valid}
@@ -465,13 +467,15 @@ scores = {key: [mape(run, test.truth) for run in final[key]] for key in final}
 linear_mape = mape(HourlyRidge(train)(test), test.truth)
 
 # %% alt="Test MAPE, four seeds for each network. Lesson 6's LSTM and the minGRU overlap, near the linear model. Attention and the LSTM in a block are a little worse, and the block with no mixer is worst."
-shades = {"plain": "lstm", "none": "naive", "lstm": "lstm", "attention": "direct", "min": "gru"}
+hues = ["lstm", "naive", "lstm", "direct", "gru"]
+shades = dict(zip(names, hues, strict=True))
 rows = [(names[key], scores[key], COLOURS[shades[key]]) for key in names]
-dot_plot(rows, "test MAPE (%); dotted: linear", reference=linear_mape)
+dot_plot(rows, "test MAPE (%)", reference=linear_mape)
 
 # %% [markdown]
-# Each dot is a seed. As in lesson 6, the 13 weeks give a paired comparison: how many
-# points does each block gain on lesson 6's LSTM, give or take two standard errors?
+# Each dot is a seed, and the dotted line is the linear model. As in lesson 6, the 13
+# weeks give a paired comparison: how many points does each block gain on lesson 6's
+# LSTM, give or take two standard errors?
 
 
 # %%
@@ -495,6 +499,7 @@ size = {key: sum(p.numel() for p in networks[key]().parameters()) for key in ("p
 examples = len(train)
 assert -0.25 < gain["min"][0] < gain["min"][1]
 assert -0.45 < gain["attention"][0] < 0 and gain["lstm"][0] < -0.05
+assert on_test["min"] < on_test["lstm"]
 assert max(on_test, key=on_test.get) == "none" and gain["none"][0] < -0.3
 assert min(on_test.values()) > linear_mape - 0.12 and 1.8 < size["lstm"] / size["plain"] < 2.4
 
@@ -570,7 +575,8 @@ assert to_train["min"][2] < to_train["loop"][2]
 # %% [markdown]
 # From 256 steps to 4,096 is 16 times the length. The LSTM takes {{growth[lstm]:.0f}}
 # times as long, and attention {{growth[attention]:.0f}} times. Every step scores every
-# earlier one, so its work grows with the *square* of the length.
+# earlier one, so that part of its work grows with the *square* of the length, and soon
+# swamps the rest.
 #
 # At 256 steps the scan takes {{to_train[min][2]:.1f}} ms, our Python loop
 # {{to_train[loop][2]:.1f}}, and PyTorch's LSTM, whose loop is compiled,
@@ -676,7 +682,7 @@ assert all(to_step[key][4] < 4 * to_step[key][0] for key in ("lstm", "min"))
 #
 # Look at what is already stored. "Keep this reading if it is the highest so far"
 # compares the input with the state, and a minGRU's gate sees only the input. Stacking
-# layers wins some of this back, since the second layer's input is the first one's
+# layers can win some of this back, since the second layer's input is the first one's
 # state.
 #
 # </details>

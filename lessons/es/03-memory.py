@@ -306,7 +306,8 @@ def marked_batch(n):
     numbers = torch.randn(n, 30)
     marks = torch.eye(30)[torch.randint(30, (n,))]  # un solo 1 por fila
     answers = (numbers * marks).sum(dim=1) > 0
-    return torch.stack([numbers, marks], dim=-1), answers.float()  # (n, 30, 2), (n,)
+    sequences = torch.stack([numbers, marks], dim=-1)  # (n, 30, 2)
+    return sequences, answers.float()
 
 
 # %% [markdown]
@@ -318,7 +319,8 @@ def marked_batch(n):
 
 # %%
 logistic_loss = nn.BCEWithLogitsLoss()
-costs = {z: logistic_loss(torch.tensor(z), torch.tensor(1.0)) for z in (-3.0, 0.0, 3.0)}
+yes = torch.tensor(1.0)
+costs = {z: logistic_loss(torch.tensor(z), yes) for z in (-3.0, 0.0, 3.0)}
 
 # %%
 print("logit   P(sí)  pérdida")
@@ -356,8 +358,9 @@ def learn_marks(model, limit=400):
 
 # %% [markdown]
 # Tres competidoras parten de una memoria larga: la RNN ortogonal, una GRU con sesgo 3 y
-# esa misma GRU con las compuertas *a ciegas*. Mantenemos en cero los pesos de sus dos
-# compuertas, las filas `0:64`: aún pueden aprender cuánto abrirse, pero no cuándo.
+# esa misma GRU con las compuertas *a ciegas*. Mantenemos en cero los pesos de entrada
+# de sus dos compuertas, las filas `0:64`: siguen aprendiendo, pero no ven el paso que
+# están dejando entrar.
 
 
 # %%
@@ -370,10 +373,9 @@ def contestant(kind, blind=False):
         for bias in (layer.bias_ih_l0, layer.bias_hh_l0):
             nn.init.constant_(bias[32:64], 1.5)
     if blind:
-        free = torch.arange(96)[:, None] >= 64
-        for weight in (layer.weight_ih_l0, layer.weight_hh_l0):
-            nn.init.zeros_(weight[:64])
-            weight.register_hook(lambda gradient: gradient * free)
+        nn.init.zeros_(layer.weight_ih_l0[:64])
+        free = torch.arange(96)[:, None] >= 64  # las filas que pueden aprender
+        layer.weight_ih_l0.register_hook(lambda gradient: gradient * free)
     return model
 
 
@@ -391,10 +393,12 @@ shades = COLOURS | {"blind": COLOURS["naive"]}
 for name, label in legend.items():
     for run in progress[name]:
         last_ten = np.convolve(run, np.ones(10) / 10, mode="valid")
-        (line,) = plt.plot(range(10, len(run) + 1), last_ten, color=shades[name], lw=1)
+        taken = range(10, len(run) + 1)
+        (line,) = plt.plot(taken, last_ten, color=shades[name], lw=1)
     line.set_label(label)
 plt.xlabel("paso de entrenamiento")
 plt.ylabel("exactitud")
+plt.yticks([0.5, 0.75, 1])
 plt.figlegend(loc="outside upper center", ncols=2)
 plt.show()
 
@@ -410,8 +414,8 @@ for run in progress["rnn"] + progress["blind"]:
 # La GRU termina en {{slowest}} pasos como mucho, con las tres semillas. Tras 400, la
 # RNN acierta el {{stuck[rnn]:.0%}}, cuando al azar se acierta el 50 %. Y la GRU a
 # ciegas, a la que no le falta nada más, el {{stuck[blind]:.0%}}. Quizá lo lograran con
-# mucho más entrenamiento, pero la ventaja está clara, y su origen también. **Una
-# compuerta deja que la entrada decida qué se conserva.**
+# más pasos u otra forma de entrenar, pero la ventaja está clara, y su origen también.
+# **Una compuerta deja que la entrada decida qué se conserva.**
 #
 # ## Después de entrenar
 #

@@ -342,7 +342,8 @@ assert worst_hour in (71, 72, 119, 120)
 
 # %%
 growth = 0.01 * t / 24  # como en la lección 2
-levelled = eight_runs("lstm", midnights, values - growth, **decaying) + growth[hours]
+levelled = eight_runs("lstm", midnights, values - growth, **decaying)
+levelled += growth[hours]
 for runs in (forecasts["tuned"], levelled):
     print(f"{np.mean(runs - signal(hours)):+.2f}  RMSE {scores(runs).mean():.2f}")
 

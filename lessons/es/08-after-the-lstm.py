@@ -264,7 +264,7 @@ for length in (1, 2, 3, 8, 9, 100):
 # Los mismos estados, en 7 rondas en vez de 100 pasos. Para un millón de pasos bastarían
 # 20.
 #
-# ## Primera prueba: la memoria
+# ## Primer duelo: la memoria
 #
 # Ya tenemos tres **mezcladores**, capas que llevan información de unos pasos a otros.
 # Démosle a la LSTM la misma forma que a los otros dos y midamos los tres, sin entrenar,
@@ -323,12 +323,13 @@ diluted = float(memory_curve(Attention, 1000)[1:].mean())
 level = float(memory["attention"][1:].mean())
 assert all(memory[key][-1] < 1e-15 * memory[key][0] for key in ("lstm", "min"))
 assert memory["attention"][1:].max() < 1.5 * memory["attention"][1:].min()
+assert at_50["min"] < at_50["lstm"]
 assert at_50["open"] > 1e6 * at_50["min"] and 8 < level / diluted < 12
 
 # %% [markdown]
-# La minGRU es de la familia. Olvida igual que una LSTM recién creada, y le sirve el
-# mismo remedio: a cincuenta pasos, un sesgo de 3 la sube de {{at_50[min]:.0e}} a
-# {{at_50[open]:.0e}}.
+# La minGRU es de la familia. Olvida aún más rápido que una LSTM recién creada, y le
+# sirve el mismo remedio: a cincuenta pasos, un sesgo de 3 la sube de {{at_50[min]:.0e}}
+# a {{at_50[open]:.0e}}.
 #
 # La atención es horizontal sin necesidad de remedios: cualquier paso anterior está a un
 # solo salto. Paga con otra moneda. Sus pesos suman 1, así que, mientras no aprenda
@@ -336,7 +337,7 @@ assert at_50["open"] > 1e6 * at_50["min"] and 8 < level / diluted < 12
 # {{level:.0e}}; con 1000, en {{diluted:.0e}}. Aun así, es un factor de diez, lo que una
 # compuerta a medio abrir pierde cada pocos pasos.
 #
-# ## Segunda prueba: la demanda real
+# ## Segundo duelo: la demanda real
 #
 # ¿Pronostica mejor quien llega más lejos? Volvamos a la [lección 6](06-real-demand.md):
 # el mismo año de Victoria (datos del Australian Energy Market Operator y del Australian
@@ -416,7 +417,8 @@ def forecast(build, train, later, seed):
     torch.manual_seed(seed)
     net = build()
     epochs = math.ceil(1000 / math.ceil(len(x) / 16))
-    fit(net, x, y, nn.L1Loss(), epochs, learning_rate=1e-2, batch_size=16, decay=True)
+    recipe = {"epochs": epochs, "batch_size": 16, "learning_rate": 1e-2}
+    fit(net, x, y, loss_fn=nn.L1Loss(), decay=True, **recipe)
     x, level = steps(scale.standardise(later))
     return scale.restore(predict(net, x) + level)  # GW
 
@@ -442,8 +444,8 @@ names = {
     "min": "bloque, minGRU",
 }
 print(f"{'MAPE (%)':17}{'feb-abr':>8}{'ago-oct':>8}{'media':>6}")
-for row, (autumn, spring) in valid.items():
-    print(f"{names[row]:17}{autumn:8.2f}{spring:8.2f}{(autumn + spring) / 2:6.2f}")
+for row, pair in valid.items():
+    print(f"{names[row]:17}{pair[0]:8.2f}{pair[1]:8.2f}{np.mean(pair):6.2f}")
 
 # %% tags=["hide"]
 on_valid = {key: float(np.mean(valid[key])) for key in valid}
@@ -470,14 +472,15 @@ scores = {key: [mape(run, test.truth) for run in final[key]] for key in final}
 linear_mape = mape(HourlyRidge(train)(test), test.truth)
 
 # %% alt="MAPE de prueba, con cuatro semillas por red. La LSTM de la lección 6 y la minGRU se solapan, cerca del modelo lineal. La atención y la LSTM en un bloque quedan algo peor, y el bloque sin mezcla es el peor."
-shades = {"plain": "lstm", "none": "naive", "lstm": "lstm", "attention": "direct", "min": "gru"}
+hues = ["lstm", "naive", "lstm", "direct", "gru"]
+shades = dict(zip(names, hues, strict=True))
 rows = [(names[key], scores[key], COLOURS[shades[key]]) for key in names]
-dot_plot(rows, "MAPE (%); puntos: lineal", reference=linear_mape)
+dot_plot(rows, "MAPE de prueba (%)", reference=linear_mape)
 
 # %% [markdown]
-# Cada punto es una semilla. Como en la lección 6, las 13 semanas permiten una
-# comparación por pares: ¿cuántos puntos le saca cada bloque a la LSTM de aquella
-# lección, con un margen de dos errores estándar?
+# Cada punto es una semilla, y la línea de puntos, el modelo lineal. Como en la lección
+# 6, las 13 semanas permiten una comparación por pares: ¿cuántos puntos le saca cada
+# bloque a la LSTM de aquella lección, con un margen de dos errores estándar?
 
 
 # %%
@@ -501,6 +504,7 @@ size = {key: sum(p.numel() for p in networks[key]().parameters()) for key in ("p
 examples = len(train)
 assert -0.25 < gain["min"][0] < gain["min"][1]
 assert -0.45 < gain["attention"][0] < 0 and gain["lstm"][0] < -0.05
+assert on_test["min"] < on_test["lstm"]
 assert max(on_test, key=on_test.get) == "none" and gain["none"][0] < -0.3
 assert min(on_test.values()) > linear_mape - 0.12 and 1.8 < size["lstm"] / size["plain"] < 2.4
 
@@ -522,7 +526,7 @@ assert min(on_test.values()) > linear_mape - 0.12 and 1.8 < size["lstm"] / size[
 # podría cambiar el orden. Este resultado habla de una tarea pequeña, no de los
 # transformers.
 #
-# ## Tercera prueba: el costo
+# ## Tercer duelo: el costo
 #
 # Con 48 pasos, todo es barato. ¿Qué pasa cuando la secuencia crece? Cronometremos una
 # pasada hacia delante y hacia atrás de cada mezclador, con cuatro secuencias. El reloj
@@ -535,7 +539,7 @@ def milliseconds(work, *arguments):
     tries = []
     for _ in range(3):
         start, calls = time.process_time(), 0
-        while (spent := time.process_time() - start) < 0.02:  # el reloj no es tan fino
+        while (spent := time.process_time() - start) < 0.02:  # el reloj es tosco
             work(*arguments)
             calls += 1
         tries.append(1000 * spent / calls)
@@ -577,8 +581,8 @@ assert to_train["min"][2] < to_train["loop"][2]
 # %% [markdown]
 # De 256 pasos a 4096, la longitud se multiplica por 16. El tiempo de la LSTM se
 # multiplica por {{growth[lstm]:.0f}}, y el de la atención, por
-# {{growth[attention]:.0f}}. Cada paso puntúa a todos los anteriores, así que su trabajo
-# crece con el *cuadrado* de la longitud.
+# {{growth[attention]:.0f}}. Cada paso puntúa a todos los anteriores, así que esa parte
+# de su trabajo crece con el *cuadrado* de la longitud y pronto eclipsa al resto.
 #
 # Con 256 pasos, el barrido tarda {{to_train[min][2]:.1f}} ms; nuestro bucle de Python,
 # {{to_train[loop][2]:.1f}}, y la LSTM de PyTorch, cuyo bucle está compilado,
@@ -686,8 +690,8 @@ assert all(to_step[key][4] < 4 * to_step[key][0] for key in ("lstm", "min"))
 #
 # Mirar lo que ya está guardado. «Guarda esta lectura si es la más alta hasta ahora»
 # compara la entrada con el estado, y la compuerta de una minGRU solo ve la entrada.
-# Apilar capas recupera parte de esa capacidad, porque la entrada de la segunda es el
-# estado de la primera.
+# Apilar capas puede recuperar parte de esa capacidad, porque la entrada de la segunda
+# es el estado de la primera.
 #
 # </details>
 #

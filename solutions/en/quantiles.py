@@ -118,7 +118,8 @@ def coverage(low: Tensor, high: Tensor, target: Tensor) -> float:
 # A band from 0 to 1 holds three of these four values, counting the two on its edges.
 
 # %%
-found = coverage(torch.zeros(4), torch.ones(4), torch.tensor([0.0, 0.5, 1.0, 2.0]))
+tiny_truth = torch.tensor([0.0, 0.5, 1.0, 2.0])
+found = coverage(torch.zeros(4), torch.ones(4), tiny_truth)
 expected = 0.75
 print(found, expected, sep="\n")
 
