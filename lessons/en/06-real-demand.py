@@ -535,10 +535,11 @@ assert blind_mape - scores["blend"] > (scores["naive"] - scores["blend"]) / 2
 #
 # ## Now your own series
 #
-# `forecast_tomorrow` does this lesson's work on any hourly `pandas.Series`. It
-# backtests on your latest days, trains again on everything, and forecasts the day after
-# your last reading. Known inputs are optional; if you pass them, they must reach to the
-# end of tomorrow.
+# `forecast_tomorrow` takes this lesson's ideas to any hourly `pandas.Series`. It
+# backtests several methods on your latest days, and forecasts the day after your last
+# reading with a blend of them. Where ours was a plain mean, this blend gives more
+# weight to the methods that have been missing by less. Known inputs are optional; if
+# you pass them, they must reach to the end of tomorrow.
 #
 # Let us give it an awkward evening: 5 April, on the local clock, with only three months
 # of history and the clocks about to go back.
@@ -574,24 +575,25 @@ for hour, gigawatts in result.forecast.head().items():
     print(hour, f"{gigawatts:.2f}")
 
 # %% [markdown]
-# To try it on a CSV file with the columns `time` (as in `2024-03-31 14:00`) and
-# `demand`:
+# If your readings are in a file, as your meter or your supplier exports it, you need no
+# Python at all. One command reads it and prints the same summary:
 #
-# ```python
-# table = pd.read_csv(
-#     "demand.csv", encoding="utf-8-sig",
-#     sep=None, engine="python",
-# ).rename(columns=lambda c: c.strip().lower())
-# table.index = pd.to_datetime(
-#     table["time"], format="ISO8601"
-# )
-# result = forecast_tomorrow(table["demand"])
-# print(result)
+# ```sh
+# rnnlab forecast demand.csv
 # ```
 #
-# You need a little over two months of history. [Your own series](../own-series.md)
-# covers time zones, other ways of writing dates and numbers, and what happens to messy
-# data.
+# It starts by saying how it read the file, so check that first, as we did with
+# Victoria's units and clock. Options give it what this lesson found to matter: the
+# temperature, the local time and the holidays.
+#
+# ```sh
+# rnnlab forecast demand.csv \
+#   --value demand --known temperature \
+#   --zone Europe/Madrid --country ES
+# ```
+#
+# [Your own series](../own-series.md) shows how to install the command, how much history
+# it needs, and what it does with messy data.
 #
 # ## Summary
 #

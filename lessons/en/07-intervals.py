@@ -422,25 +422,20 @@ christmas = float(by_week[-2:].mean())
 #
 # ## A band for your own series
 #
-# `margin` and `adaptive_margins` are in `rnnlab.conformal`. The backtest of lesson 6's
-# `forecast_tomorrow` holds your latest errors on unseen days, which is just what they
-# need. This version uses plain differences, so it also suits a series that touches
-# zero:
+# `margin` and `adaptive_margins` are in `rnnlab.conformal`, ready for any forecast of
+# yours. And lesson 6's command already uses them. Its backtest holds your latest errors
+# on unseen days, from which it draws an adaptive 80% band. It works with plain
+# differences, so it also suits a series that touches zero.
 #
-# ```python
-# from rnnlab.conformal import margin
-#
-# past = result.backtest
-# missed = past.actual - past.blend
-# by_hour = missed.groupby(missed.index.hour)
-# size = by_hour.agg(margin, level=0.8)
-# half = size[result.forecast.index.hour]
-# low = result.forecast - half.to_numpy()
-# high = result.forecast + half.to_numpy()
+# ```sh
+# rnnlab forecast demand.csv \
+#   --out tomorrow.csv \
+#   --html tomorrow.html
 # ```
 #
-# Run it afresh each day and the calibration days slide forward by themselves. There is
-# no stretch here, so keep count of the misses.
+# The CSV file has a `low` and a `high` beside each hour's `forecast`, and the page
+# draws the band. Before you trust it, read the coverage that it had in the backtest,
+# and look at how wide it is. [Your own series](../own-series.md) has the other options.
 #
 # ## Summary
 #

@@ -543,9 +543,10 @@ assert blind_mape - scores["blend"] > (scores["naive"] - scores["blend"]) / 2
 #
 # ## Ahora, tu propia serie
 #
-# `forecast_tomorrow` hace el trabajo de esta lección con cualquier `pandas.Series`
-# horaria. Evalúa los modelos en tus días más recientes, vuelve a entrenarlos con todo y
-# pronostica el día siguiente a tu última lectura. Las entradas conocidas son
+# `forecast_tomorrow` lleva las ideas de esta lección a cualquier `pandas.Series`
+# horaria. Evalúa varios métodos en tus días más recientes y pronostica el día siguiente
+# a tu última lectura con una combinación de ellos. La nuestra era una media simple;
+# esta da más peso a los métodos que vienen fallando menos. Las entradas conocidas son
 # opcionales; si las pasas, deben llegar hasta el final de mañana.
 #
 # Probémosla en una noche complicada: la del 5 de abril, en hora local, con solo tres
@@ -582,27 +583,26 @@ for hour, gigawatts in result.forecast.head().items():
     print(hour, f"{gigawatts:.2f}")
 
 # %% [markdown]
-# Para probarla con un archivo CSV con las columnas `fecha` (como `2024-03-31 14:00`) y
-# `demanda`:
+# Si tus lecturas están en un archivo, tal como lo exporta tu medidor o tu compañía
+# eléctrica, no necesitas escribir Python. Un solo comando lo lee e imprime el mismo
+# resumen:
 #
-# ```python
-# table = pd.read_csv(
-#     "demanda.csv", encoding="utf-8-sig",
-#     sep=None, engine="python",
-# ).rename(columns=lambda c: c.strip().lower())
-# table.index = pd.to_datetime(
-#     table["fecha"], format="ISO8601"
-# )
-# result = forecast_tomorrow(
-#     table["demanda"], language="es"
-# )
-# print(result)
+# ```sh
+# rnnlab forecast demanda.csv
 # ```
 #
-# Necesitas algo más de dos meses de historial. Si tu archivo usa coma decimal, añade
-# `decimal=",", thousands="."` a `read_csv`. En [Tu propia serie](../own-series.md) se
-# explican las zonas horarias, otros formatos de fecha y qué pasa con los datos
-# desordenados o incompletos.
+# Empieza diciendo cómo ha leído el archivo: revísalo antes que nada, como hicimos con
+# las unidades y el horario de Victoria. Con las opciones le das lo que en esta lección
+# resultó importar: la temperatura, la hora local y los festivos.
+#
+# ```sh
+# rnnlab forecast demanda.csv \
+#   --value demanda --known temperatura \
+#   --zone Europe/Madrid --country ES
+# ```
+#
+# En [Tu propia serie](../own-series.md) se explica cómo instalar el comando, cuánto
+# historial necesita y qué hace con los datos desordenados o incompletos.
 #
 # ## Resumen
 #

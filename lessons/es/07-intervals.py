@@ -433,25 +433,21 @@ christmas = float(by_week[-2:].mean())
 #
 # ## Una banda para tu propia serie
 #
-# `margin` y `adaptive_margins` están en `rnnlab.conformal`. La evaluación que devuelve
-# `forecast_tomorrow`, de la lección 6, contiene justo lo que hace falta: los errores
-# más recientes, en días que el modelo no había visto. Esta versión usa diferencias en
-# vez de porcentajes, así que también sirve para series que llegan a cero:
+# `margin` y `adaptive_margins` están en `rnnlab.conformal`, listas para cualquier
+# pronóstico tuyo. Y el comando de la lección 6 ya las usa: su evaluación contiene tus
+# errores más recientes, en días que los modelos no habían visto, y con ellos traza una
+# banda adaptativa del 80 %. Trabaja con diferencias en vez de porcentajes, así que
+# también sirve para series que llegan a cero.
 #
-# ```python
-# from rnnlab.conformal import margin
-#
-# past = result.backtest
-# missed = past.actual - past.blend
-# by_hour = missed.groupby(missed.index.hour)
-# size = by_hour.agg(margin, level=0.8)
-# half = size[result.forecast.index.hour]
-# low = result.forecast - half.to_numpy()
-# high = result.forecast + half.to_numpy()
+# ```sh
+# rnnlab forecast demanda.csv \
+#   --out pronostico.csv \
+#   --html pronostico.html
 # ```
 #
-# Si lo repites cada día, los días de calibración avanzan solos. Aquí no hay factor de
-# estiramiento, así que tendrás que vigilar tú cuántas veces falla la banda.
+# El archivo CSV trae un `low` y un `high` junto al `forecast` de cada hora, y la página
+# dibuja la banda. Antes de fiarte, lee la cobertura que tuvo en la evaluación y mira su
+# anchura. En [Tu propia serie](../own-series.md) están las demás opciones.
 #
 # ## Resumen
 #

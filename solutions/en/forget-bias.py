@@ -37,6 +37,9 @@
 # After each function comes a tiny example. It prints your result and, under it, the
 # expected one. The examples are not graded.
 
+# %% tags=["starter"]
+from grader import check, hint
+
 # %% [markdown] tags=["solution"]
 # ## The answers
 
@@ -288,8 +291,9 @@ FORGET_BIAS_CONCLUSION = "d"
 #
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use
-# `grader check forget-bias.ipynb`. If you are stuck, `grader hint forget-bias` gives
-# hints, from gentle to specific. They are also at the foot of the exercise's page.
+# `grader check forget-bias.ipynb`. If you are stuck, run
+# `hint("forget-bias", lang="en")` in a new cell. Each run gives one more hint, from
+# gentle to specific. They are also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

@@ -40,6 +40,9 @@
 # After each function comes a tiny example. It prints your result and, under it, the
 # expected one. The examples are not graded.
 
+# %% tags=["starter"]
+from grader import check, hint
+
 # %% [markdown] tags=["solution"]
 # ## The answers
 
@@ -378,8 +381,8 @@ GRU_CONCLUSION = "c"
 #
 # This cell grades the functions as they stand in the notebook, finished or not, so run
 # it as often as you like. From a terminal, save first and use `grader check gru.ipynb`.
-# If you are stuck, `grader hint gru` gives hints, from gentle to specific. They are
-# also at the foot of the exercise's page.
+# If you are stuck, run `hint("gru", lang="en")` in a new cell. Each run gives one more
+# hint, from gentle to specific. They are also at the foot of the exercise's page.
 
 # %% tags=["starter"]
 from grader import check

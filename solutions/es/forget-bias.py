@@ -38,6 +38,9 @@
 # Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
 # esperado. Los ejemplos no se califican.
 
+# %% tags=["starter"]
+from grader import check, hint
+
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
 
@@ -293,9 +296,9 @@ FORGET_BIAS_CONCLUSION = "d"
 #
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
-# `grader check forget-bias.ipynb`. Si te atascas, `grader hint forget-bias --lang es`
-# te da pistas, de la más general a la más concreta. También están al pie de la página
-# del ejercicio.
+# `grader check forget-bias.ipynb`. Si te atascas, ejecuta
+# `hint("forget-bias", lang="es")` en una celda nueva. Cada vez te da una pista más, de
+# la más general a la más concreta. También están al pie de la página del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

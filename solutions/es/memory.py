@@ -44,6 +44,9 @@
 # Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
 # esperado. Los ejemplos no se califican.
 
+# %% tags=["starter"]
+from grader import check, hint
+
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
 
@@ -352,9 +355,9 @@ MEMORY_CONCLUSION = "b"
 #
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
-# `grader check memory.ipynb`. Si te atascas, `grader hint memory --lang es` te da
-# pistas, de la más general a la más concreta. También están al pie de la página del
-# ejercicio.
+# `grader check memory.ipynb`. Si te atascas, ejecuta `hint("memory", lang="es")` en una
+# celda nueva. Cada vez te da una pista más, de la más general a la más concreta.
+# También están al pie de la página del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

@@ -51,6 +51,9 @@
 # Tras cada función hay un pequeño ejemplo, que imprime tu resultado y, debajo, el
 # esperado. Los ejemplos no se califican.
 
+# %% tags=["starter"]
+from grader import check, hint
+
 # %% [markdown] tags=["solution"]
 # ## Las respuestas
 
@@ -378,9 +381,9 @@ QUANTILES_CONCLUSION = "a"
 #
 # Esta celda califica las funciones tal como están en el cuaderno, terminadas o no, así
 # que ejecútala cuantas veces quieras. Desde una terminal, guarda primero y usa
-# `grader check quantiles.ipynb`. Si te atascas, `grader hint quantiles --lang es` te da
-# pistas, de la más general a la más concreta. También están al pie de la página del
-# ejercicio.
+# `grader check quantiles.ipynb`. Si te atascas, ejecuta `hint("quantiles", lang="es")`
+# en una celda nueva. Cada vez te da una pista más, de la más general a la más concreta.
+# También están al pie de la página del ejercicio.
 
 # %% tags=["starter"]
 from grader import check

@@ -1,5 +1,3 @@
-import re
-from pathlib import Path
 from string import Formatter
 
 import numpy as np
@@ -16,7 +14,6 @@ from rnnlab.remarks import LOCALES, catalogue
 from rnnlab.series import signal
 from rnnlab.tomorrow import forecast_tomorrow
 
-ROOT = Path(__file__).parents[2]
 HOUR = pd.Timedelta(hours=1)
 
 
@@ -300,22 +297,3 @@ def test_every_language_has_the_same_texts_with_the_same_fields():
         return {key: {part[1] for part in Formatter().parse(text)} - {None} for key, text in texts}
 
     assert all(fields(path.stem) == fields("en") for path in LOCALES.glob("*.toml"))
-
-
-@pytest.mark.parametrize(
-    ("language", "time", "name"), [("en", "Time", "demand"), ("es", "Fecha", "demanda")]
-)
-def test_the_recipes_that_the_lessons_print_give_a_forecast_and_a_band(
-    language, time, name, tmp_path, monkeypatch
-):
-    series = town(zone=None).rename(f" {name} ").rename_axis(time)
-    series.to_csv(tmp_path / f"{name}.csv", sep=";", encoding="utf-8-sig")
-    monkeypatch.chdir(tmp_path)
-    names = {"pd": pd, "forecast_tomorrow": forecast_tomorrow}
-    for lesson in ("06-real-demand.py", "07-intervals.py"):
-        text = (ROOT / "lessons" / language / lesson).read_text(encoding="utf-8")
-        (recipe,) = re.findall(r"# ```python\n(.*?)# ```", text, re.DOTALL)
-        exec(re.sub(r"(?m)^# ?", "", recipe), names)
-    forecast = names["result"].forecast
-    assert np.allclose(forecast, forecast_tomorrow(series).forecast)
-    assert (names["low"] < forecast).all() and (forecast < names["high"]).all()
