@@ -21,5 +21,5 @@ def holiday_table(country: str, dates: pd.DatetimeIndex, notes: list[Remark]) ->
         raise Refusal("unknown_country", country=country) from None
     flags = np.array([date in calendar for date in dates.date])
     key = "holiday_tomorrow" if flags[-1] else "holidays"
-    notes.append(Remark(key, country=country.upper(), count=flags[:-1].sum()))
+    notes.append(Remark(key, country=country.upper(), date=dates[-1], count=flags[:-1].sum()))
     return np.repeat(flags[:, None], DAY, axis=1).astype(float)

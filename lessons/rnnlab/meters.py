@@ -82,8 +82,9 @@ def _stamps(values: pd.Series, zone: str | None, ask: bool) -> str:
     for first, last in (edges, local := in_zone(edges, zone)):
         if _is_midnight(first - step, step) and _is_midnight(last, step):
             return "end"
-    if ask and step <= 1.1 * HOUR and _is_midnight(local[1], step):
-        raise Refusal("start_or_end", time=local[1])
+    like_ends = _is_midnight(edges[0] - step, step) and not _is_midnight(edges[1] + step, step)
+    if ask and step <= 1.1 * HOUR and (like_ends or _is_midnight(local[1], step)):
+        raise Refusal("start_or_end", first=edges[0], last=edges[1])
     return "start"
 
 

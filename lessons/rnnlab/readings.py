@@ -31,10 +31,12 @@ def cleaned(
     """
     name = repr(series.name) if export else "series"
     values = _in_order(series, name, notes)
-    meter = meter.settled(values, name, export)
-    if meter.stamps == "end" and meter.readings != "total":
-        notes.append(Remark("ends"))
+    stated, meter = meter.stamps, meter.settled(values, name, export)
     hours = _hourly(values, name, notes, meter)
+    if not stated and meter.stamps == "end":
+        notes.append(Remark("ends"))
+    elif not stated and meter.stamps and (export or hours.index[-1].hour == 0):
+        notes.append(Remark("starts"))
     if not meter.keep_zeros:
         hours = without_padding(hours, name, notes)
 

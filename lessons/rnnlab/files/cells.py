@@ -53,6 +53,8 @@ def _text(path: Path) -> tuple[dict[str, pd.DataFrame], str]:
         skip_blank_lines=False,
         skipinitialspace=True,
     )
+    if not isinstance(grid.index, pd.RangeIndex):  # a stray quote joined lines into a wider one
+        raise Refusal("no_table", file=path.name)
     return {"": grid.set_axis(grid.index + 1)}, dialect.delimiter
 
 

@@ -32,7 +32,9 @@ PARSER = parser.parser(_Words())
 def _parse(text: str, default: datetime = BASE, **order: bool) -> datetime | None:
     try:
         # A name such as CST says nothing certain, so only an offset or UTC gives a zone.
-        return PARSER.parse(text, default, tzinfos=lambda _, offset: offset, **order)
+        time = PARSER.parse(text, default, tzinfos=lambda _, offset: offset, **order)
+        time.utcoffset()  # refuses one of a day or more
+        return time if 1900 < time.year < 2200 else None
     except (ValueError, OverflowError):
         return None
 
@@ -40,7 +42,7 @@ def _parse(text: str, default: datetime = BASE, **order: bool) -> datetime | Non
 def clock_begins(text: str) -> int:
     """Where a date ends and its time of day begins."""
     colon = text.find(":")
-    return len(text) if colon < 0 else max(colon - 2, 0)
+    return len(text) if colon < 0 else colon - 2 if colon > 2 else 0
 
 
 def is_date(text: str) -> bool:

@@ -96,8 +96,8 @@ def with_hours(table: Table, chosen: Sequence[str], notes: list[Remark]) -> Tabl
     if table.hour or _has_hours(head[table.date], table.counted):
         return table
 
-    after_date = names.index(table.date) + 1
-    hours = [name for name in names[after_date:] + names[:after_date] if _are_hours(head[name])]
+    at = names.index(table.date)
+    hours = [name for name in names[at + 1 :] + names[:at] if _are_hours(head[name])]
     if hours:
         return replace(table, hour=min(hours, key=lambda name: bool(END.search(_words(name)))))
     across = [n for n in names if "#" not in n and (CLOCK.fullmatch(n) or PERIOD.fullmatch(n))]

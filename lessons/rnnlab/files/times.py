@@ -1,13 +1,15 @@
 """A time for each row, from a column of dates and perhaps another of hours."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timezone
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
-from rnnlab.clocks import HOUR, ONE_DAY, in_zone
+from rnnlab.clocks import HOUR, ONE_DAY, in_zone, usual_step
 from rnnlab.files.dates import clock_begins, read_clock, read_dates, read_offset
 from rnnlab.remarks import Refusal, Remark
 
@@ -26,7 +28,7 @@ def counted_times(cells: pd.Series) -> pd.DatetimeIndex | None:
         if low < counts.median() < high:
             plausible = counts.where(counts.between(low, high))
             times = pd.DatetimeIndex(pd.to_datetime(plausible, unit=unit, origin=origin)).round("s")
-            step = abs(times.dropna().unique().diff().median())
+            step = usual_step(times.dropna().sort_values())
             if step == ONE_DAY or MIDNIGHT < step <= 1.1 * HOUR:
                 return times.tz_localize("UTC" if origin == "unix" else None)
     return None
@@ -35,9 +37,9 @@ def counted_times(cells: pd.Series) -> pd.DatetimeIndex | None:
 def period_length(texts: Iterable[str]) -> pd.Timedelta | None:
     """How long each lasts, if the texts number a day's periods: 1 to 24, 0 to 23, 1 to 48..."""
     numbers = {int(match[1]) for text in texts if (match := PERIOD.fullmatch(text.strip()))}
-    for count in PERIODS_A_DAY:
-        if set(range(1, count)) <= numbers <= set(range(count * 25 // 24 + 1)):
-            return ONE_DAY / count
+    for periods in PERIODS_A_DAY:
+        if set(range(1, periods)) <= numbers <= set(range(periods * 25 // 24 + 1)):
+            return ONE_DAY / periods
     return None
 
 
@@ -81,8 +83,8 @@ def read_times(
 
 def _distinct(texts: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     """As `pd.factorize`, without holding millions of texts at once."""
-    seen: dict[str, int] = {}
-    return np.fromiter((seen.setdefault(text, len(seen)) for text in texts), int), list(seen)
+    codes: dict[str, int] = defaultdict(count().__next__)
+    return np.fromiter(map(codes.__getitem__, texts), int), list(codes)
 
 
 def _period_ends(
@@ -91,8 +93,8 @@ def _period_ends(
     """On a day of 23 or 25 hours, a period's number and the clock part ways."""
     hours_in_day = pd.Series(elapsed).groupby(days).transform("max").to_numpy()
     if zone is None:
-        if (elapsed > ONE_DAY).any():
-            raise Refusal("long_day", date=days[elapsed > ONE_DAY][0])
+        if len(long := days[elapsed > ONE_DAY].dropna()):
+            raise Refusal("long_day", date=long[0])
         return elapsed
     # From the noon before, because in some zones a midnight may not exist.
     eve, noon = (days + sign * ONE_DAY / 2 for sign in (-1, 1))

@@ -89,7 +89,7 @@ def _label_dates(ax: Axes, words: Words) -> None:
         month = months[date.month - 1]
         return f"{month} {date.year}" if right - left > 200 else f"{date.day} {month}"
 
-    ax.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if right - left > 200:
         ax.xaxis.set_major_locator(mdates.MonthLocator(interval=int((right - left) / 120) + 1))
     ax.xaxis.set_major_formatter(label)

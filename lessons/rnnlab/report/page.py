@@ -1,10 +1,12 @@
 """A forecast as HTML that needs no other file: a whole page, or a notebook's output."""
 
+import re
 from base64 import b64encode
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from rnnlab.remarks import Remark
 from rnnlab.report import text
@@ -13,9 +15,19 @@ from rnnlab.report.figures import figures
 if TYPE_CHECKING:
     from rnnlab.tomorrow import Tomorrow
 
+CAUTIONS = ("short_backtest", "recent_gaps")  # notes to read before trusting the forecast
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
 )
+UNBREAKABLE = re.compile(r"\d{4}-\d\d-\d\d|--[a-z-]+")
+
+
+def _unbroken(words: str) -> Markup:
+    """Escaped, with no line break at the hyphens of a date or an option."""
+    return Markup(UNBREAKABLE.sub(r'<span class="whole">\g<0></span>', escape(words)))
+
+
+TEMPLATES.filters["unbroken"] = _unbroken
 
 
 def page(result: "Tomorrow", whole: bool = True, command: bool = False) -> str:
@@ -33,5 +45,6 @@ def page(result: "Tomorrow", whole: bool = True, command: bool = False) -> str:
         coverage=text.coverage(result).text(language),
         scores=text.scores(result, language),
         hours=text.hours(result, language),
-        notes=[note.text(language, command) for note in result.notes],
+        cautions=[note.text(language) for note in result.notes if note.key in CAUTIONS],
+        notes=[note.text(language, command) for note in result.notes if note.key not in CAUTIONS],
     )

@@ -181,6 +181,13 @@ def test_a_last_reading_at_midnight_is_asked_about_unless_the_header_tells(read)
     assert_same(read(lines("hour_ending,v", plain, series)).series, series.shift(freq=-HOUR))
 
 
+def test_an_unfinished_day_of_hour_ends_is_asked_about(read):
+    content = lines("t,v", plain, demand()[:-10].shift(freq="h"))
+    with pytest.raises(ValueError, match="01:00 to .* 14:00.*stamps="):
+        read(content)
+    assert_same(read(content, stamps="end").series, demand()[:-10])
+
+
 def numbered(series):
     table = series.groupby(series.index.date).cumcount().add(1).to_frame("hour").assign(v=series)
     return table.set_axis(series.index.date).to_csv()
@@ -267,6 +274,7 @@ REFUSED = [
     (spoilt(30, "2023-06-02 04:00,about 5"), {}, "Line 30: 'about 5'"),
     (spoilt(30, '2023-06-02 04:00,"1,5"'), {}, "Line 30: '1,5'"),
     (spoilt(30, "2023-06-31 04:00,5"), {}, "Line 30: '2023-06-31 04:00'"),
+    (spoilt(30, "9999-12-31 23:00,5"), {}, "Line 30: '9999"),
     (spoilt(3, "2023-06-31 04:00,5"), {}, "Line 3: '2023-06-31 04:00'"),
     (spoilt(30, "2023-06-02 04:00,1,099.5"), {}, "Line 30 has more numbers"),
     (lines("t,v", plain, demand(days=40)) + "2023-07-11,1,099.5\n", {}, "Line 962 has more"),
