@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import matplotlib as mpl
 import numpy as np
@@ -64,6 +65,13 @@ def test_a_result_draws_itself_and_leaves_the_notebooks_style_alone():
     assert drawn.count("<img") == 4 and "Pronóstico" in drawn and "<body" not in drawn
     assert 'stamps="start"' in BeautifulSoup(drawn, "html.parser").text
     assert dict(mpl.rcParams) == before
+
+
+def test_the_page_warns_of_recent_gaps_first_and_copes_with_an_untested_band():
+    result = forecast_tomorrow(DEMAND.drop(TIMES[-100:-60]))
+    drawn = replace(result, bands=result.bands[:0], coverage=None)._repr_html_()
+    assert drawn.index("40 hours of the last 8 days") < drawn.index("<img")
+    assert "too short to test" in drawn
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ MIDNIGHT = pd.Timedelta(0)
 def counted_times(cells: pd.Series) -> pd.DatetimeIndex | None:
     """Spreadsheet serials or Unix times, if that is what the cells hold."""
     counts = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+    if counts.isna().all():
+        return None
     for unit, origin, low, high in COUNTS:
         if low < counts.median() < high:
             plausible = counts.where(counts.between(low, high))

@@ -2,11 +2,11 @@
 
 import re
 from base64 import b64encode
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup, escape
 
 from rnnlab.remarks import Remark
 from rnnlab.report import text
@@ -22,9 +22,9 @@ TEMPLATES = Environment(
 UNBREAKABLE = re.compile(r"\d{4}-\d\d-\d\d|--[a-z-]+")
 
 
-def _unbroken(words: str) -> Markup:
+def _unbroken(words: str) -> str:
     """Escaped, with no line break at the hyphens of a date or an option."""
-    return Markup(UNBREAKABLE.sub(r'<span class="whole">\g<0></span>', escape(words)))
+    return UNBREAKABLE.sub(r'<span class="whole">\g<0></span>', escape(words))
 
 
 TEMPLATES.filters["unbroken"] = _unbroken
