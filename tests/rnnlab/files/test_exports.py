@@ -42,6 +42,10 @@ def by_day(label, series=None, **settings):
     return table.rename(columns=label).assign(Total=table.sum(axis=1)).to_csv(**settings)
 
 
+def register(series):
+    return 8350 + pd.concat([0 * series[:1], series.cumsum().shift(freq="h")]).round(1)
+
+
 def newest_first(text):
     header, *rows = text.splitlines()
     return "\n".join([header, *rows[::-1]])
@@ -101,8 +105,7 @@ FORMS = {
         "d,h,v", lambda t, v: f"{(t - pd.Timestamp('1899-12-30')).days},{t.hour + 1}.0,{v}"
     ),
     "no colon": lines("t,v", lambda t, v: f"{t:%Y-%m-%dT%H},{v}"),
-    "register": lines("t,Import", plain, 8350 + demand().cumsum().shift(freq="h").round(1))
-    + "2023-06-01 00:00,8350",
+    "register": lines("t,Import", plain, register(demand())),
     "padded": CLEAN + lines("", plain, 0 * demand("2023-06-17", 20)),
     "quarters in kWh": lines("t,Demand (kWh)", quarters),
     "unit in a column": lines("t,v", quarters).replace("\n", ",kWh\n"),
@@ -211,6 +214,7 @@ CLOCK_CHANGES = {
     "ends by the label": lambda s: lines("t,v", plain, s.tz_localize(None).shift(freq="h")),
     "quarter ends": lambda s: lines("t,kWh", quarter_ends, s),
     "numbered": numbered,
+    "register": lambda s: lines("t,v", plain, register(s).tz_localize(None)),
 }
 
 
