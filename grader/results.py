@@ -103,6 +103,7 @@ class ExerciseResult:
 class Report:
     exercises: list[ExerciseResult]
     notes: list[Message] = field(default_factory=list)
+    doubts: list[Message] = field(default_factory=list)  # why some work could not be judged
 
     @property
     def score(self) -> int | None:
@@ -118,6 +119,8 @@ class Report:
         statuses = {exercise.status for exercise in self.exercises}
         if "error" in statuses:
             return 3
+        if self.doubts:
+            return 1
         return 0 if statuses - (set() if named else {"not_attempted"}) == {"passed"} else 1
 
     def summary(self, language: str) -> dict[str, Any]:
@@ -127,6 +130,7 @@ class Report:
             "score": self.score,
             "max_score": self.max_score,
             "notes": [note.text(language) for note in self.notes],
+            "doubts": [doubt.text(language) for doubt in self.doubts],
             "exercises": [
                 {
                     "id": exercise.id,
@@ -150,7 +154,7 @@ class Report:
             ExerciseResult(e["id"], [CheckResult.from_json(c) for c in e["checks"]], _notes(e))
             for e in data["exercises"]
         ]
-        return cls(exercises, _notes(data))
+        return cls(exercises, _notes(data), list(map(Message.from_json, data.get("doubts", []))))
 
 
 @dataclass(frozen=True)

@@ -44,3 +44,6 @@ class Submission:
     answers: dict[str, Answer]  # by exercise id, attempted exercises only
     language: str | None = None
     notes: tuple[Message, ...] = ()
+    # Why some work could not be judged, such as a damaged file that may hold an answer. Each is
+    # also said in a note or a program's problem. A low score is then no verdict on the learner.
+    doubts: tuple[Message, ...] = ()

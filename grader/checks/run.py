@@ -40,7 +40,8 @@ def grade(
     stored = Stored({} if store is None else store, conditions(workers, seed, timeout))
     run = Run(workers, seed, timeout, jobs, stored, on_event)
     _, results = run.best_of(submission, counted(submission, exercise_ids))
-    return Report(results, list(submission.notes))
+    all_pass = all(result.status == "passed" for result in results)  # nothing unread could add
+    return Report(results, list(submission.notes), [] if all_pass else list(submission.doubts))
 
 
 def counted(submission: Submission, ids: Sequence[str] | None) -> list[Exercise]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -35,8 +36,9 @@ class Attempts:
         return self.tracer.lender(name) if own and only_imports else None
 
 
-def gather(files: Files) -> Submission:
-    offers = _offers(files)
+def gather(files: Files, wanted: Sequence[Exercise] | None) -> Submission:
+    sought = list(exercises().values() if wanted is None else wanted)
+    offers = _offers(files, sought)
     if not any(offer.programs for offer in offers) and files.problems:
         raise Unusable(files.problems[0])
     if not files.documents:
@@ -44,7 +46,7 @@ def gather(files: Files) -> Submission:
     answers: dict[str, Answer] = {}
     conflicts: list[Message] = []
     chosen: dict[Attempts, set[str]] = {}
-    for exercise in exercises().values():
+    for exercise in sought:
         try:
             authors = _authors(exercise, offers)
         except Unusable as conflict:
@@ -69,11 +71,14 @@ def gather(files: Files) -> Submission:
     remarks += notes.skipped(files.problems)
     documents = [*(files.documents[offer.file] for offer in chosen), *files.documents.values()]
     language = next((document.language for document in documents if document.language), None)
-    return Submission(answers, language, tuple(filter(None, remarks)))
+    due = [e for e in sought if wanted is not None or e.default or e.id in answers]
+    complete = attempted.issuperset(name for exercise in due for name in exercise.names)
+    doubts = [*conflicts, *([] if complete else files.problems[: notes.MOST_FILES])]
+    return Submission(answers, language, tuple(filter(None, remarks)), tuple(doubts))
 
 
-def _offers(files: Files) -> list[Attempts]:
-    names = [name for exercise in exercises().values() for name in exercise.names]
+def _offers(files: Files, sought: list[Exercise]) -> list[Attempts]:
+    names = [name for exercise in sought for name in exercise.names]
     mention = re.compile("|".join([*names, r"import +\*"]))
     offers = []
     for file, document in list(files.documents.items()):

@@ -28,12 +28,16 @@ def score_line(result: Report | ExerciseResult) -> Message:
 
 def next_step(report: Report, in_notebook: bool = False) -> Message | None:
     statuses = [exercise.status for exercise in report.exercises]
+    if report.doubts:
+        return say("report.doubtful", reason=report.doubts[0])
     if "failed" in statuses:
         key = "report.next_hint_in_notebook" if in_notebook else "report.next_hint"
         return say(key, id=report.exercises[statuses.index("failed")].id)
     if set(statuses) == {"passed", "not_attempted"}:
         return say("report.all_pass")
-    return say("report.nothing_attempted") if set(statuses) == {"not_attempted"} else None
+    if set(statuses) == {"not_attempted"}:
+        return say("report.nothing_run" if in_notebook else "report.nothing_attempted")
+    return None
 
 
 def show(report: Report, language: str) -> None:

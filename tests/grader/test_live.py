@@ -50,7 +50,7 @@ def test_a_right_answer_shows_one_report_with_its_band(outputs):
 @pytest.mark.parametrize(
     ("cell", "words"),
     [
-        ("untouched", "No answer found yet"),
+        ("untouched", "Run the cells that hold your answers"),
         ("raises", "Mira la celda In [5], línea 4."),
         ("rebound", "If a variable took its name"),
         ("other package", "needs yaml"),
