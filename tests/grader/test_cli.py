@@ -138,7 +138,8 @@ def test_ending_the_grader_in_a_training_leaves_no_process(answers, ending):
         alive = psutil.wait_procs(family, timeout=10)[1]
         assert family
         assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
-        assert "Traceback" not in grader.stderr.read()
+        last_words = grader.stderr.read()
+        assert last_words == ("" if ending == signal.SIGKILL else "Stopped before the end.\n")
 
 
 def test_watch_regrades_only_the_exercise_that_changed(answers):

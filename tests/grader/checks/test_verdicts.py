@@ -95,6 +95,7 @@ def test_a_near_miss_is_retrained_twice_and_the_median_decides(
     monkeypatch.setattr(Trials, "_run", scripted)
     check = grade_names(workers, QUANTILES, "quantiles")["pinball"]
     assert (check.status, len(attempts)) == (status, trainings)
+    assert bool(check.tips) == (status == "passed"), "a narrow pass gets a tip"
     assert median is None or check.value == pytest.approx(median * check.threshold)
 
 
