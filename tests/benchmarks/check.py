@@ -1,6 +1,8 @@
 """`grader check` beside `otter run`, doing the same trainings and checks."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from grader.course import exercises
+from grader.course import chosen
 from tests.benchmarks.notebooks import cells, save
 from tests.benchmarks.peer import autograder, otter_run
 
@@ -32,13 +34,19 @@ def grader_check(notebook):
     return json.loads(subprocess.run([*CHECK, notebook], capture_output=True).stdout)["score"]
 
 
+def cold_check(notebook):
+    shutil.rmtree(os.environ["GRADER_CACHE"], ignore_errors=True)
+    return grader_check(notebook)
+
+
 def row(case, ours, theirs):
     print(f"| {case} | {ours:.2f} s | {theirs:.1f} s | {theirs / ours:.1f}x |", flush=True)
 
 
 def main(folder):
+    os.environ["GRADER_CACHE"] = str(folder / "cache")
     right, notebook = cells(["quantiles"]), folder / "learner" / "answers.ipynb"
-    wrong = [*right, 'def pinball_loss(pred, target, q):\n    """Wrong."""\n    return pred.sum()']
+    wrong = [*right, "def pinball_loss(pred, target, q):\n    return pred.sum()"]
     one = autograder(folder / "one", ["quantiles"])
     print("| Case | `grader` | `otter run` | Ratio |\n|---|--:|--:|--:|")
 
@@ -46,7 +54,7 @@ def main(folder):
     otter_wrong = seconds(lambda: otter_run(one, notebook), 0)
     save(notebook, right)
     otter_right = seconds(lambda: otter_run(one, notebook), 25)
-    row("`quantiles`, cold", seconds(lambda: grader_check(notebook), 25), otter_right)
+    row("`quantiles`, cold", seconds(lambda: cold_check(notebook), 25), otter_right)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*CHECK, notebook, "--watch"], **pipes) as watcher:
@@ -59,14 +67,18 @@ def main(folder):
         try:
             watcher.stdout.readline()
             row("Save to verdict", seconds(lambda: save_to_verdict(right), 25), otter_right)
-            row("Save to a mistake", seconds(lambda: save_to_verdict(wrong), 7), otter_wrong)
+            row("Save to a mistake", seconds(lambda: save_to_verdict(wrong), 3), otter_wrong)
         finally:
             watcher.terminate()
 
-    four = autograder(folder / "four", exercises())
-    save(notebook, cells(exercises(), trial_runs=True))
-    ours = seconds(lambda: grader_check(notebook), 100)
-    row("All four, with trial runs", ours, seconds(lambda: otter_run(four, notebook), 100))
+    names = [exercise.id for exercise in chosen(None)]
+    four, code = autograder(folder / "four", names), cells(names, trial_runs=True)
+    save(notebook, code)
+    theirs = seconds(lambda: otter_run(four, notebook), 100)
+    row("All four, with trial runs, cold", seconds(lambda: cold_check(notebook), 100), theirs)
+    edited = seconds(lambda: grader_check(save(notebook, code, next(variants))), 100)
+    row("All four, after an edit to `quantiles`", edited, theirs)
+    row("All four, nothing changed", seconds(lambda: grader_check(notebook), 100), theirs)
 
 
 if __name__ == "__main__":

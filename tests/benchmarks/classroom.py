@@ -9,18 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from grader.course import exercises
+from grader.course import chosen
 from grader.defaults import cores
 from tests.benchmarks.notebooks import cells, save
 from tests.benchmarks.peer import autograder, otter_run
+from tests.calibration.study import REFERENCE, styles_of
 
 # The trainings with no grader around them: one process a core, PyTorch loaded once.
 BARE = """
 import sys
 from tests.benchmarks import notebooks, peer
-share, *names = sys.argv[1:]
+share, style, *names = sys.argv[1:]
 env = {}
-exec("\\n".join(notebooks.cells(names)), env)
+exec("\\n".join(notebooks.cells(names, style=style)), env)
 for name in names * int(share):
     getattr(peer, name.replace("-", "_"))(env)
 """
@@ -33,34 +34,44 @@ def per_minute(action, items, submissions):
     return 60 * submissions / (time.perf_counter() - start), results
 
 
-def compare(case, folder, names, trial_runs, each_core, otter_each_core):
-    size, code = each_core * cores(), cells(names, trial_runs)
-    notebooks = [save(folder / "class" / f"student{n}.ipynb", code, n) for n in range(size)]
+def compare(folder, names, style, each_core, otter_each_core=0):
+    size, code = each_core * cores(), cells(names, len(names) > 1, style)
     run = partial(subprocess.run, check=True, capture_output=True)
-
     command = [sys.executable, "-m", "grader", "class", folder / "class", "--out", folder / "out"]
-    ours, _ = per_minute(run, [[*command, "--seed", "0"]], size)
-    with (folder / "out" / "grades.csv").open(encoding="utf-8-sig") as grades:
-        assert [float(row["score"]) for row in csv.DictReader(grades)] == [25 * len(names)] * size
+    command += ["--seed", "0", *(f"--exercise={name}" for name in names)]
 
-    bare, _ = per_minute(
-        run, [[sys.executable, "-c", BARE, str(each_core), *names]] * cores(), size
-    )
+    def hand_in(attempt):
+        paths = [folder / "class" / f"student{n}.ipynb" for n in range(size)]
+        return [save(path, code, f"{n}.{attempt}") for n, path in enumerate(paths)]
 
-    sample = notebooks[: otter_each_core * cores()]
-    grade = partial(otter_run, autograder(folder / "otter", names))
-    theirs, scores = per_minute(grade, sample, len(sample))
-    assert set(scores) == {25 * len(names)}, scores
-    print(
-        f"| {case}, {size} submissions | {ours:.1f} | {theirs:.1f} | {ours / theirs:.1f}x "
-        f"| {bare:.1f} | {bare / ours - 1:+.0%} |",
-        flush=True,
-    )
+    def grade_class():
+        rate, _ = per_minute(run, [command], size)
+        with (folder / "out" / "grades.csv").open(encoding="utf-8-sig") as grades:
+            scores = [float(row["score"]) for row in csv.DictReader(grades)]
+        assert scores == [25 * len(names)] * size
+        return rate
+
+    notebooks = hand_in(1)
+    ours = grade_class()
+    alone = [sys.executable, "-c", BARE, str(each_core), style, *names]
+    bare, _ = per_minute(run, [alone] * cores(), size)
+    peer = "|"
+    if sample := notebooks[: otter_each_core * cores()]:
+        grade = partial(otter_run, autograder(folder / "otter", names))
+        theirs, scores = per_minute(grade, sample, len(sample))
+        assert set(scores) == {25 * len(names)}, scores
+        peer = f"{theirs:.1f} | {ours / theirs:.1f}x"
+    case = f"{size} × {', '.join(names)}, {style}"
+    print(f"| {case} | {ours:.1f} | {peer} | {bare:.1f} | {bare / ours - 1:+.0%} |", flush=True)
+    if len(names) > 1:
+        hand_in(2)
+        print(f"| The same, `quantiles` resubmitted | {grade_class():.1f} | | | | |", flush=True)
 
 
 if __name__ == "__main__":
     print("| Submissions a minute | `grader class` | `otter run` | Ratio | Bare | Time over bare |")
     print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        compare("`quantiles`", Path(scratch, "one"), ["quantiles"], False, 50, 3)
-        compare("All four, with trial runs", Path(scratch, "four"), [*exercises()], True, 5, 1)
+        for style in styles_of(chosen(["quantiles"])[0]):
+            compare(Path(scratch, style), ["quantiles"], style, 30, 3 * (style == REFERENCE))
+        compare(Path(scratch, "four"), [exercise.id for exercise in chosen(None)], REFERENCE, 5, 1)

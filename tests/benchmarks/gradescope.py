@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.course import exercises
+from grader.course import chosen
 from grader.gradescope import write_autograder
 from tests.grader.gradescope_mock import Container
 from tests.grader.worker.support import REPOSITORY
@@ -31,7 +31,9 @@ def main():
     solutions = (REPOSITORY / "solutions/en").glob("*.py")
     files = {path.name: path.read_text(encoding="utf-8") for path in solutions}
     with tempfile.TemporaryDirectory() as name:
-        write_autograder(Path(name, "autograder.zip"), list(exercises()), "en")
+        write_autograder(
+            Path(name, "autograder.zip"), [exercise.id for exercise in chosen(None)], "en"
+        )
         container = Container(Path(name), Path(name, "autograder.zip"), files)
         peak = 0
         with container.start() as process:

@@ -1,9 +1,10 @@
 """The learner's notebooks that both graders are timed on."""
 
+import re
+
 import nbformat
 
-from grader.intake import read_submission
-from tests.calibration.study import REFERENCE, STYLES
+from tests.calibration.study import REFERENCE, submission
 
 FIRST_CELL = "from __future__ import annotations\nimport torch\ntorch.set_num_threads(1)"
 DATA = """from rnnlab.series import Scaler, demand
@@ -20,20 +21,24 @@ TRIAL_RUNS = {
 }
 
 
-def reference_code(exercise_id):
-    programs = read_submission([STYLES[REFERENCE]]).answers[exercise_id].programs.values()
+def code_of(exercise_id, style):
+    programs = submission(style).answers[exercise_id].programs.values()
     statements = sorted({s for p in programs for s in p.statements}, key=lambda s: s.line)
-    return "\n".join(statement.source for statement in statements)
+    code = "\n".join(statement.source for statement in statements)
+    # The grader never starts loader processes. They would only slow the others down.
+    return code.replace("num_workers=2", "num_workers=0")
 
 
-def cells(exercise_ids, trial_runs=False):
-    code = [FIRST_CELL, *map(reference_code, exercise_ids)]
+def cells(exercise_ids, trial_runs=False, style=REFERENCE):
+    code = [FIRST_CELL, *(code_of(name, style) for name in exercise_ids)]
     return code + ([DATA, *(TRIAL_RUNS[name] for name in exercise_ids)] if trial_runs else [])
 
 
 def save(path, code, variant=0):
-    """Each `variant` changes the answers' code but not their work, so that no cache can help."""
-    marked = [cell.replace(':\n    """', f':\n    """({variant}) ') for cell in code]
+    """Each `variant` changes the code of `quantiles` but not its work, so that it trains again."""
+    marked = [
+        re.sub(r"(def (pinball_loss|coverage)\(.*:)\n", rf"\1  # {variant}\n", c) for c in code
+    ]
     assert marked != code
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, marked)))
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}

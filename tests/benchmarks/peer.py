@@ -14,7 +14,7 @@ from grader.exercises.data import TEST_HOURS, Series, hours_before, steps
 from rnnlab.forecasting import predict, recursive_forecast
 from rnnlab.metrics import rmse
 
-QUANTILES = [0.1, 0.5, 0.9]
+QUANTILES = (0.1, 0.5, 0.9)
 OTTER = Path(sys.executable).with_name("otter")
 WITH_THIS_MODULE = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
 TEST_FILE = """from otter.test_files import test_case
@@ -43,7 +43,7 @@ def tensors(*arrays):
 def gru(env):
     for kind in ("rnn", "lstm"):
         x, y = tensors(*seeded("gru").training_set())
-        assert kind.upper() in repr(env["train_forecaster"](kind, x[:256], y[:256]))
+        assert kind.upper() in repr(env["train_forecaster"](kind, x[:8], y[:8]))
     for window, calendar, limit in ((48, True, 2.2), (168, False, 3.0)):
         series = seeded("gru")
         past = hours_before(np.arange(window, 400), window)
