@@ -37,9 +37,9 @@ def check(
     language = choose_language(lang)
     output = CellOutput(language) if hasattr(get_ipython(), "kernel") else None
     try:
-        chosen(exercises)
+        named = chosen(exercises) if exercises else None
         personal = Personal(_workers(), Cache(fresh), exercises, seed, timeout)
-        report = personal.grade(what_has_run(), output.progress if output else None)
+        report = personal.grade(what_has_run(named), output.progress if output else None)
     except Unusable as problem:
         raise Refusal(problem.message, language) from None
     except KeyboardInterrupt:

@@ -14,11 +14,20 @@ from pathlib import Path
 
 from grader.course import Exercise
 from grader.intake.answers import CONFLICT, gather
+from grader.intake.documents import Cell
 from grader.intake.entries import Entry, clean_name, is_ignored, open_entries
 from grader.intake.files import Files
 from grader.submission import Submission
 
-__all__ = ["CONFLICT", "Entry", "open_entries", "read_entries", "read_files", "read_submission"]
+__all__ = [
+    "CONFLICT",
+    "Entry",
+    "open_entries",
+    "read_entries",
+    "read_files",
+    "read_session",
+    "read_submission",
+]
 
 
 def read_submission(paths: Sequence[Path], wanted: Sequence[Exercise] | None = None) -> Submission:
@@ -53,3 +62,12 @@ def read_files(
     return read_entries(
         [Entry.from_bytes(name, data) for name, data in sorted(contents.items())], wanted
     )
+
+
+def read_session(
+    cells: Sequence[Cell], folders: Sequence[Path], wanted: Sequence[Exercise] | None = None
+) -> Submission:
+    """The same for the cells that a kernel has run, and what they import from `folders`."""
+    with Files() as files:
+        files.add_session(cells, folders)
+        return gather(files, wanted)

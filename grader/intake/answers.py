@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from grader.course import Exercise, exercises
-from grader.intake import notes, rendering
+from grader.intake import limits, notes, rendering
 from grader.intake.files import Files
 from grader.intake.model import Step
 from grader.intake.names import Import
@@ -87,7 +87,7 @@ def _offers(files: Files, sought: list[Exercise]) -> list[Attempts]:
         try:
             offers.append(_attempts(file, files, names))
         except RecursionError:
-            files.problems.append(say("intake.tangled", file=file))
+            files.problems.append(limits.too_tangled(file))
         except Unusable as error:
             if files.budget.left < 0:
                 raise

@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -21,6 +21,7 @@ from grader.intake.entries import (
 from grader.intake.library import INSTALLED
 from grader.intake.parsing import Source, parse, parsing_cost
 from grader.messages import Message, Unusable, say
+from grader.submission import KERNEL
 
 # Files that a learner may mistake for a submission. Any other kind is taken for data.
 MISTAKES = {".pdf": "pdf", ".html": "html", ".htm": "html"} | dict.fromkeys(
@@ -38,7 +39,7 @@ class Files(ExitStack):
         self.documents: dict[str, Document] = {}
         self.problems: list[Message] = []  # one for each file that could not be used
         self.written: dict[str, str] = {}  # the notebook that writes each `%%writefile` file
-        self._folders: dict[str, Path] = {}  # of files that were named one by one
+        self._folders: dict[str, Sequence[Path]] = {}  # where files named one by one import from
         self._sources: dict[str, Source] = {}
         self._by_part: dict[str, list[str]] = {}  # by file name, and by name of folder
         self.budget = limits.Budget()
@@ -50,8 +51,12 @@ class Files(ExitStack):
             entries = self.enter_context(open_entries(path, name))
             self.add([replace(each, name=prefix + each.name) for each in entries])
         else:
-            self._folders[name] = path.parent
+            self._folders[name] = [path.parent]
             self._add(entry, named=True, nested=False)
+
+    def add_session(self, cells: Sequence[Cell], folders: Sequence[Path]) -> None:
+        self._folders[KERNEL] = folders
+        self._add_with_written_files(Document(KERNEL, tuple(cells)))
 
     def add(self, entries: Collection[Entry], nested: bool = False) -> None:
         for entry in entries:
@@ -95,14 +100,17 @@ class Files(ExitStack):
         document = read_document(entry.name, data)
         if not meant and not any(LOOKS_LIKE_CODE.search(cell.text) for cell in document.cells):
             return
+        self._add_with_written_files(document)
+
+    def _add_with_written_files(self, document: Document) -> None:
         self._register(document)
         for name, text, appends in _written_files(document):
-            name = clean_name(f"{PurePosixPath(entry.name).parent}/{name}")
+            name = clean_name(f"{PurePosixPath(document.name).parent}/{name}")
             if appends and name in self.written:
                 text = self.documents[name].cells[0].text.removesuffix("\n") + "\n" + text
             self.written.pop(name, None)
             self._register(Document(name, (Cell(text, None),)))
-            self.written[name] = entry.name
+            self.written[name] = document.name
             self._sources.pop(name, None)
 
     def _register(self, document: Document) -> None:
@@ -125,7 +133,7 @@ class Files(ExitStack):
 
     def module(self, importer: str, dotted: str) -> Source | None:
         """The file that an import means: beside the importer, or else anywhere among these."""
-        stem = dotted.replace(".", "/")
+        stem = dotted.replace(".", "/").replace(magics.DASH, "-")
         home = clean_name(str(PurePosixPath(importer).parent))
         for tail in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
             if tail.endswith(".ipynb") and dotted in INSTALLED:
@@ -153,12 +161,12 @@ class Files(ExitStack):
 
     def _neighbour(self, importer: str, tail: str) -> Path | None:
         """Something on the disk beside a file that was named, unless a link leads elsewhere."""
-        folder = self._folders.get(self.written.get(importer, importer))
-        if folder is None or is_ignored(tail):
-            return None
-        path = folder / tail
-        inside = os.path.realpath(path) == str(folder.resolve() / tail)
-        return path if inside and os.access(path, os.R_OK) else None
+        for folder in self._folders.get(self.written.get(importer, importer), ()):
+            path = folder / tail
+            inside = os.path.realpath(path) == str(folder.resolve() / tail)
+            if inside and not is_ignored(tail) and os.access(path, os.R_OK):
+                return path
+        return None
 
 
 def _written_files(document: Document) -> Iterator[tuple[str, str, bool]]:

@@ -1,6 +1,7 @@
 """The sizes past which a submission is refused."""
 
-from grader.messages import Unusable, say
+from grader.messages import Message, Unusable, say
+from grader.submission import KERNEL
 
 FILE_BYTES = 50 << 20
 ARCHIVE_BYTES = 4 << 30
@@ -27,4 +28,8 @@ class Budget:
     def spend(self, steps: int, file: str) -> None:
         self.left -= steps
         if self.left < 0:
-            raise Unusable(say("intake.tangled", file=file))
+            raise Unusable(too_tangled(file))
+
+
+def too_tangled(file: str) -> Message:
+    return say("intake.tangled_session" if file == KERNEL else "intake.tangled", file=file)

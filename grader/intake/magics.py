@@ -12,7 +12,11 @@ from collections.abc import Iterator
 TRANSPARENT = {"time", "capture", "prun", "debug"}
 CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)\n?")
 TIMED = re.compile(r"([ \t]*+(?:[\w., ]++= *)?)%(?:time|prun) +(?:--no-raise-error +)?(?=\S)")
-RUN = re.compile(r"""([ \t]*+)%run +(?:-\w +)*["']?(?:\./)?(\w+)(?:\.py|\.ipynb)?["']? *$""", re.M)
+RUN = re.compile(
+    r"""([ \t]*+)%run +(?:-\w +)*["']?(?:\./)?((?!\d)[\w/-]+)(?:\.py|\.ipynb)?["']? *$""", re.M
+)
+# `%run` becomes an import, where no hyphen may stand. Python takes this look-alike for a letter.
+DASH = "\N{MODIFIER LETTER LOW MACRON}"
 ESCAPED = re.compile(
     r"""(?P<indent>[ \t]*+)
     (?: (?P<target>[\w., ]++=\ *)?[%!](?!=)
@@ -51,7 +55,8 @@ def plain_lines(text: str) -> Iterator[str]:
         else:
             prefix = ""
         if found := RUN.match(text, start):
-            line, end = f"{found[1]}from {found[2]} import *\n", found.end() + 1
+            module = found[2].replace("/", ".").replace("-", DASH)
+            line, end = f"{found[1]}from {module} import *\n", found.end() + 1
         elif found := ESCAPED.match(text, start):
             stand_in = f"{found['target']}[]" if found["target"] else "pass"
             line = found["indent"] + stand_in + "\n" * (found[0].count("\n") + 1)

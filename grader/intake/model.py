@@ -113,8 +113,8 @@ class Module:
     steps: dict[ast.AST, Step] = field(default_factory=dict)
     # Star imports and the like, which may have bound any name; and whether each is likely to work.
     wildcards: list[tuple[Step, bool]] = field(default_factory=list)
-    # Targets that would replace an answer with a result.
-    ignored: set[ast.AST] = field(default_factory=set)
+    # Targets that would replace an answer with a result, and the statements that hold them.
+    ignored: dict[ast.AST, Parsed | Broken | None] = field(default_factory=dict)
 
     def absolute(self, node: ast.ImportFrom) -> str:
         """The module that a `from` import names."""

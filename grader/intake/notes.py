@@ -10,6 +10,7 @@ from grader.intake.parsing import Broken, Parsed, place
 from grader.intake.statements import is_stub
 from grader.intake.tracer import Tracer
 from grader.messages import Message, say
+from grader.submission import KERNEL
 
 MOST_RANGES = 12
 MOST_FILES = 5
@@ -31,6 +32,8 @@ def left_out(tracer: Tracer, kept: set[Step]) -> Message | None:
         return None
     ranges = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
     listed = ", ".join(ranges[:MOST_RANGES]) + ("…" if ranges[MOST_RANGES:] else "")
+    if module.source.name == KERNEL:
+        return say("intake.left_out_kernel", ranges=listed)
     unit = "cell" if module.source.statements[0].cell else "line"
     plural = "" if listed.isdigit() else "s"
     return say(f"intake.left_out_{unit}{plural}", file=module.source.name, ranges=listed)
@@ -54,9 +57,10 @@ def _lines(statement: Parsed | Broken) -> list[int]:
 
 
 def rebound(name: str, tracer: Tracer) -> Message | None:
-    ignored = tracer.main.module.ignored
-    if any(isinstance(node, ast.Name) and node.id == name for node in ignored):
-        return say("intake.rebound", name=name, file=tracer.file)
+    for node, statement in tracer.main.module.ignored.items():
+        if isinstance(node, ast.Name) and node.id == name and isinstance(statement, Parsed):
+            where = place(tracer.file, statement.cell, statement.offset + node.lineno)
+            return say("intake.ignored", name=name, place=where)
     return None
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from grader.intake import magics
 from grader.intake.documents import CONFLICT_MARK, Cell, Document
 from grader.messages import Message, Unusable, say
+from grader.submission import KERNEL
 
 CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally|return)\b")
 DEFINITION = re.compile(r"^([ \t]*+)(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
@@ -49,6 +50,8 @@ class Source:
 
 
 def place(file: str, cell: int | None, line: int) -> Message:
+    if file == KERNEL:
+        return say("intake.kernel_line", cell=cell, line=line)
     if cell is None:
         return say("intake.line", file=file, line=line)
     return say("intake.cell_line", file=file, cell=cell, line=line)
@@ -76,7 +79,7 @@ def _parse_cell(file: str, cell: Cell) -> list[Parsed | Broken]:
     try:
         return [*_parse("".join(lines), cell.offset, cell.number)]
     except SyntaxError:
-        if CONFLICT_MARK.search(cell.text):
+        if file != KERNEL and CONFLICT_MARK.search(cell.text):
             raise Unusable(say("intake.merge", file=file)) from None
     tentative = cell.number is not None and not DEFINITION.search(cell.text)
     statements: list[Parsed | Broken] = []

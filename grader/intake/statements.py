@@ -120,7 +120,7 @@ class Statements(Expressions):
                 for thing in binding.value:
                     thing.answer = "" if thing.kind is Kind.LIBRARY else name
             elif before and self._is_callable(before.value, None, None) and node:
-                scope.module.ignored.add(node)
+                scope.module.ignored[node] = self.step.statement
                 return
             else:
                 binding = replace(binding, blank=True)

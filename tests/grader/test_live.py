@@ -1,11 +1,10 @@
-"""`check()` in a real kernel, with no saved file."""
+"""`check()` in a real kernel, in a script and at Python's prompt."""
 
 import subprocess
 import sys
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
+from jupyter_client.manager import start_new_kernel
 
 from tests.grader.answers import BLOCKS, QUANTILES
 
@@ -15,56 +14,89 @@ def pinball_loss(pred, target, quantiles):
     raise NotImplementedError
 def coverage(low, high, target): ...
 QUANTILES_CONCLUSION = None"""
-CELLS = {
-    "stubs": STUBS,
-    "untouched": "check('quantiles')",
-    "answers": QUANTILES,
-    "right": "check('quantiles')",
-    "mistake": "del train_quantiles\nSCALE = 1\ndef coverage(*band):\n    return 1 / SCALE",
-    "change a global": "SCALE = 0",
-    "raises": "check('quantiles', lang='es')",
-    "rebound": "coverage = 0.8\ncheck('quantiles')",
-    "helper": "from my_helpers import coverage\ncheck('quantiles')['score']",
-    "other package": "import yaml\ndef coverage(*a): return yaml\ncheck('quantiles')",
-}
+CHECK = "check('quantiles')"
+# Each run's name, the id of its cell, and its code.
+RUNS = [
+    ("stubs", "answers", STUBS),
+    ("untouched", "check", CHECK),
+    ("answers", "answers", QUANTILES),
+    ("right", "check", CHECK),
+    ("rebound", "scratch", f"coverage = 0.8\n{CHECK}"),
+    ("edited", "answers", "SCALE = 1\n\ndef coverage(*band):\n    return 1 / SCALE"),
+    ("change a global", "scratch", "SCALE = 0"),
+    ("raises", "check", "check('quantiles', lang='es')"),
+    ("helper", "answers", f"from my_helpers import *\n{CHECK}['score']"),
+    ("other package", "answers", f"import yaml\ndef coverage(*a): return yaml\n{CHECK}"),
+    ("script", "answers", "%run mine.py"),
+]
 
 
 @pytest.fixture(scope="module")
-def outputs(tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     (folder / "my_helpers.py").write_text(BLOCKS, encoding="utf-8")
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS.values())))
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
-    return {name: cell.outputs for name, cell in zip(CELLS, notebook.cells, strict=True)}
+    (folder / "mine.py").write_text(f"{BLOCKS}from grader import check\n{CHECK}", "utf-8")
+    return folder
 
 
-def test_a_right_answer_shows_one_report_with_its_band(outputs):
-    (shown,) = outputs["right"]
-    page = shown.data["text/html"]
-    assert all(
-        part in page
-        for part in ("Score: 25 of 25", "Threshold", 'name">the noise floor', "<polygon")
-    )
+@pytest.fixture(scope="module")
+def shown(folder):
+    """What each run shows last, when it is sent with its cell's id as JupyterLab sends it."""
+    manager, client = start_new_kernel(cwd=folder)
+    shown = {}
+    try:
+        for name, cell_id, code in RUNS:
+            content = {"code": code, "silent": False}
+            request = client.session.msg("execute_request", content, metadata={"cellId": cell_id})
+            client.shell_channel.send(request)
+            while True:
+                reply = client.get_iopub_msg(timeout=300)
+                assert reply["msg_type"] != "error", reply["content"]
+                if "data" in reply["content"]:
+                    shown[name] = reply["content"]["data"]
+                ours = reply["parent_header"].get("msg_id") == request["header"]["msg_id"]
+                if ours and reply["content"].get("execution_state") == "idle":
+                    break
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel()
+    return shown
+
+
+def test_a_right_answer_shows_its_report_with_its_band(shown):
+    parts = ("Score: 25 of 25", "Threshold", 'name">the noise floor', "<polygon")
+    assert all(part in shown["right"]["text/html"] for part in parts)
 
 
 @pytest.mark.parametrize(
-    ("cell", "words"),
+    ("run", "words"),
     [
         ("untouched", "Run the cells that hold your answers"),
-        ("raises", "Mira la celda In [5], línea 4."),
-        ("rebound", "If a variable took its name"),
+        ("rebound", "In [5], line 1: this deletes coverage or gives that name"),
+        ("rebound", "Score: 25 of 25"),
+        ("raises", "Mira la celda In [6], línea 4."),
+        ("raises", "0/25"),
         ("other package", "needs yaml"),
+        ("script", "Score: 8 of 25"),
     ],
 )
-def test_the_live_definitions_are_what_is_graded(outputs, cell, words):
-    assert words in outputs[cell][0].data["text/plain"]
+def test_the_cells_as_they_were_last_run_are_what_is_graded(shown, run, words):
+    assert words in shown[run]["text/plain"]
 
 
-def test_an_answer_may_come_from_a_module_beside_the_notebook(outputs):
-    assert outputs["helper"][-1].data["text/plain"] == "12"
+def test_an_answer_may_come_from_a_module_beside_the_notebook(shown):
+    assert shown["helper"]["text/plain"] == "8"
 
 
-def test_a_script_prints_the_report(tmp_path):
-    (tmp_path / "mine.py").write_text(BLOCKS + "from grader import check\ncheck()", "utf-8")
-    done = subprocess.run([sys.executable, "mine.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert "Score: 8 of" in done.stdout, done.stderr
+@pytest.mark.parametrize(
+    ("argument", "typed", "words"),
+    [
+        ("mine.py", "", "Score: 8 of 25"),
+        ("-i", f"from my_helpers import *\nfrom grader import check\n{CHECK}\n", "Score: 8 of 25"),
+        ("-i", f"from grader import check\ndef coverage(): 1\n\n{CHECK}\n", "grader check FILE"),
+    ],
+)
+def test_without_ipython(folder, argument, typed, words):
+    command = [sys.executable, argument]
+    done = subprocess.run(command, cwd=folder, input=typed, capture_output=True, text=True)
+    assert words in done.stdout + done.stderr

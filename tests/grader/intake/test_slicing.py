@@ -290,7 +290,7 @@ def test_the_last_definition_wins_whatever_its_form(definition):
 def test_rebinding_an_answer_to_a_result_is_ignored_with_a_note(rebinding):
     submission = read_cells("K = 1\ndef coverage(): return K and 7", rebinding)
     assert result(submission) == 7
-    assert [note.key for note in submission.answers["quantiles"].notes] == ["intake.rebound"]
+    assert [note.key for note in submission.answers["quantiles"].notes] == ["intake.ignored"]
 
 
 @pytest.mark.parametrize(
