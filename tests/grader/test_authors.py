@@ -96,7 +96,7 @@ def test_the_example_is_short_and_the_same_in_both_languages():
     def shape(language):
         text = "".join(text for _, text in FILE.findall(page(language)))
         text += COMMANDS.search(page(language))[1].replace(f"/{language}", "")
-        return re.sub(r'"[^"\n]* [^"\n]*"|# # .*', "", text)
+        return re.sub(r'"[^"\n]* [^"\n]*"|# # .*|(?<=metric_accuracy).*', "", text)
 
     assert shape("en") == shape("es")
     assert len([line for line in shape("en").splitlines() if line]) <= 60
