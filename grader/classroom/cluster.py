@@ -9,10 +9,9 @@ from contextlib import contextmanager, suppress
 from distributed import Client, KilledWorker
 from distributed.comm import resolve_address
 
-from grader.classroom.job import Job, graders_fault
+from grader.classroom.job import Graded, Job, graders_fault
 from grader.classroom.lanes import Lanes
 from grader.messages import Unusable, say
-from grader.results import Report
 
 # On a Dask worker: the lanes of each run that it has served.
 _lanes: dict[str, Lanes] = {}
@@ -33,16 +32,16 @@ class ClusterPool:
             threads = sum(self._client.nthreads().values())
         return min(threads, self._limit or threads)
 
-    def submit(self, job: Job) -> Future[Report]:
+    def submit(self, job: Job) -> Future[Graded]:
         with self._explained():
             return self._executor.submit(_grade, self._run, job)
 
-    def outcome(self, job: Job, future: Future[Report]) -> Report:
+    def outcome(self, job: Job, future: Future[Graded]) -> Graded:
         with self._explained():
             try:
                 return future.result()
             except KilledWorker:  # several workers in a row were lost while they ran this job
-                return graders_fault(job.rules, KilledWorker.__name__)
+                return graders_fault(job, KilledWorker.__name__)
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone
@@ -63,7 +62,7 @@ class ClusterPool:
             ) from None
 
 
-def _grade(run: str, job: Job) -> Report:
+def _grade(run: str, job: Job) -> Graded:
     return _lanes.setdefault(run, Lanes()).grade(job)
 
 

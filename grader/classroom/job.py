@@ -4,14 +4,16 @@ import hashlib
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from grader.checks.ledger import ungraded
+from grader.checks.run import conditions
 from grader.checks.versions import digest, version_of
 from grader.course import chosen
 from grader.intake import Entry
 from grader.messages import Message, Unusable, say
 from grader.results import Report
+from grader.worker import Workers
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,25 @@ class Job:
     files: list[File]
     newest_first: bool  # whether the files are in a known order of upload
     cores: int = 1
+    stored: dict[str, Any] = field(
+        default_factory=dict, repr=False
+    )  # this student's, and no other's
 
     def fingerprint(self) -> str:
         """Changes whenever the grade might."""
         rules = self.rules
-        terms = (rules.version, rules.exercise_ids, float(rules.timeout), rules.sandbox)
-        summary = hashlib.sha256(ascii((terms, rules.seed, self.newest_first)).encode())
+        terms = rules.version, conditions(Workers("off"), rules.seed, rules.timeout), rules.sandbox
+        summary = hashlib.sha256(ascii((terms, self.newest_first)).encode())
         for file in self.files:
             summary.update(ascii((file.name, file.size)).encode())
             summary.update(file.content if isinstance(file.content, bytes) else b"unread")
         return summary.hexdigest()
+
+
+@dataclass(frozen=True)
+class Graded:
+    report: Report
+    stored: dict[str, Any]  # what the student's next job can start from
 
 
 def grading_version(exercise_ids: list[str]) -> str:
@@ -66,6 +77,7 @@ def grading_version(exercise_ids: list[str]) -> str:
     return digest(uploads, *map(version_of, chosen(exercise_ids)))
 
 
-def graders_fault(rules: Rules, cause: str) -> Report:
+def graders_fault(job: Job, cause: str) -> Graded:
     """A report with no score, which the next run will try to replace."""
-    return ungraded(chosen(rules.exercise_ids), say("class.crashed", cause=cause))
+    report = ungraded(chosen(job.rules.exercise_ids), say("class.crashed", cause=cause))
+    return Graded(report, job.stored)

@@ -8,14 +8,13 @@ import threading
 import traceback
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from grader.checks.run import grade
-from grader.classroom.job import Job, Rules, graders_fault, grading_version
+from grader.classroom.job import Graded, Job, Rules, graders_fault, grading_version
 from grader.classroom.uploads import submission_of
 from grader.course import chosen, preload_for
 from grader.messages import Unusable, say
-from grader.results import Report
 from grader.worker import Workers
 
 # A run that is killed cannot tell a cluster's lanes to close.
@@ -30,7 +29,7 @@ def main() -> None:
     with ExitStack() as stack, suppress(queue.Empty, BrokenPipeError):
         workers = None
         while job := jobs.get(timeout=IDLE_SECONDS):
-            reply: Report | Unusable
+            reply: Graded | Unusable
             try:
                 workers = workers or stack.enter_context(_start_workers(job.rules))
                 reply = _grade(job, workers)
@@ -41,21 +40,39 @@ def main() -> None:
             replies.flush()
 
 
-def _grade(job: Job, workers: Workers) -> Report:
-    rules = job.rules
+class _Touched:
+    """Notes the entries that a grading uses. The others belong to answers that are gone."""
+
+    def __init__(self, earlier: dict[str, Any]) -> None:
+        self.earlier = earlier
+        self.touched: dict[str, Any] = {}
+
+    def get(self, key: str) -> Any:
+        if key in self.earlier:
+            self.touched.setdefault(key, self.earlier[key])
+        return self.touched.get(key)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.touched[key] = value
+
+
+def _grade(job: Job, workers: Workers) -> Graded:
+    rules, store = job.rules, _Touched(job.stored)
     try:
-        return grade(
+        report = grade(
             submission_of(job),
             workers,
             exercise_ids=rules.exercise_ids,
             seed=rules.seed,
             timeout=rules.timeout,
             jobs=job.cores,
+            store=store,
         )
+        return Graded(report, store.touched)
     except Exception as error:
         # Its text could hold the seed, and the student will read this.
         traceback.print_exc()
-        return graders_fault(rules, type(error).__name__)
+        return graders_fault(job, type(error).__name__)
 
 
 def _start_workers(rules: Rules) -> Workers:

@@ -10,9 +10,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from grader.classroom.job import Job, graders_fault
+from grader.classroom.job import Graded, Job, graders_fault
 from grader.messages import Unusable
-from grader.results import Report
 
 ATTEMPTS = 2
 SECONDS_TO_CLOSE = 10
@@ -31,7 +30,7 @@ class Lane:
         assert self.process.stdin and self.process.stdout
         self.jobs, self.replies = self.process.stdin, self.process.stdout
 
-    def grade(self, job: Job) -> Report | Unusable:
+    def grade(self, job: Job) -> Graded | Unusable:
         # Pickles are safe here: learner code runs in a worker, which never holds these pipes.
         pickle.dump(job, self.jobs)
         self.jobs.flush()
@@ -60,7 +59,7 @@ class Lanes:
         self._closed = False
         self._lock = threading.Lock()
 
-    def grade(self, job: Job) -> Report:
+    def grade(self, job: Job) -> Graded:
         cause = "interrupted"
         for _ in range(ATTEMPTS):
             if not (lane := self._borrow()):
@@ -75,7 +74,7 @@ class Lanes:
                 raise reply
             self._idle.append(lane)
             return reply
-        return graders_fault(job.rules, cause)
+        return graders_fault(job, cause)
 
     def close(self) -> None:
         with self._lock:

@@ -7,11 +7,10 @@ from typing import Protocol
 
 import psutil
 
-from grader.classroom.job import Job
+from grader.classroom.job import Graded, Job
 from grader.classroom.lanes import Lanes
 from grader.defaults import cores
 from grader.messages import Unusable, say
-from grader.results import Report
 from grader.worker import Limits
 
 
@@ -19,9 +18,9 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many jobs can run at once. A cluster's size may change."""
 
-    def submit(self, job: Job) -> Future[Report]: ...
+    def submit(self, job: Job) -> Future[Graded]: ...
 
-    def outcome(self, job: Job, future: Future[Report]) -> Report: ...
+    def outcome(self, job: Job, future: Future[Graded]) -> Graded: ...
 
     def close(self) -> None: ...
 
@@ -35,10 +34,10 @@ class LocalPool:
     def size(self) -> int:
         return self._size
 
-    def submit(self, job: Job) -> Future[Report]:
+    def submit(self, job: Job) -> Future[Graded]:
         return self._threads.submit(self._lanes.grade, job)
 
-    def outcome(self, job: Job, future: Future[Report]) -> Report:
+    def outcome(self, job: Job, future: Future[Graded]) -> Graded:
         return future.result()
 
     def close(self) -> None:

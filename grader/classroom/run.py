@@ -27,6 +27,7 @@ def grade_class(
     timeout: float,
     sandbox: bool,
     column: str | None = None,
+    fresh: bool = False,
 ) -> int:
     """The exit code: 0, or 3 if the grader's own fault left someone without a score."""
 
@@ -45,14 +46,14 @@ def grade_class(
             rules = Rules(grading_version(ids), ids, timeout, sandbox, private, store.seed)
 
             students = download.students
-            pending = [s for s in students if not is_graded(s, download, store, rules)]
+            pending = [s for s in students if fresh or not is_graded(s, download, store, rules)]
             kept = len(students) - len(pending)
             show(say("class.found", students=len(students), kept=kept, pending=len(pending)))
             if pending:
                 if not sandbox:
                     show(say("class.unconfined"))
                 with open_pool(scheduler, jobs) as pool:
-                    grade_all(pending, download, store, rules, pool, language)
+                    grade_all(pending, download, store, rules, pool, language, fresh)
             grades, notes = write_outputs(store, students, ids, sheet, language)
     except OSError as error:
         path, cause = str(error.filename or out), error.strerror or repr(error)

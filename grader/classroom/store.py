@@ -9,10 +9,12 @@ A report is laid out as in `grader.results`, but each message in it is {"key": .
 {"en": ..., "es": ...}}. It carries its own words, so it outlives changes to the catalogues.
 """
 
+import gzip
 import json
 import math
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -51,7 +53,7 @@ class Store:
             file.flush()
             os.fsync(file.fileno())
 
-    def save(self, student: Student, result: Result) -> None:
+    def save(self, student: Student, result: Result, entries: dict[str, Any]) -> None:
         # Not before: a run that was refused should not bind the folder to a seed.
         if not (self.folder / SETTINGS).exists():
             self.save_settings()
@@ -61,8 +63,18 @@ class Store:
             "fingerprint": result.fingerprint,
             "report": _spell_out(result.report.to_json()),
         }
-        with replacing(self._path(student)) as file:
+        (self.folder / RESULTS).mkdir(exist_ok=True)
+        (self.folder / RESULTS).chmod(0o700)
+        with replacing(self._path(student).with_suffix(".gz"), mode=0o600) as file:
+            file.write(gzip.compress(json.dumps(entries).encode(), 1))
+        with replacing(self._path(student), mode=0o600) as file:
             file.write(json.dumps(record).encode())
+
+    def entries(self, student: Student) -> dict[str, Any]:
+        """The student's checks as the engine stores them. Damage fails gzip's checksum."""
+        with suppress(OSError, EOFError, ValueError, zlib.error):
+            return json.loads(gzip.decompress(self._path(student).with_suffix(".gz").read_bytes()))
+        return {}
 
     def load(self, student: Student, language: str) -> Result | None:
         """None if there is no result, or only a damaged one."""

@@ -149,6 +149,7 @@ def grade_a_class(
     seed: Annotated[int | None, option("seed", "N")] = None,
     timeout: Timeout = TIMEOUT,
     no_sandbox: Annotated[bool, option("no-sandbox")] = False,
+    fresh: Annotated[bool, option("fresh")] = False,
 ) -> None:
     from grader.classroom import grade_class
 
@@ -165,6 +166,7 @@ def grade_a_class(
             seed=seed,
             timeout=timeout,
             sandbox=not no_sandbox,
+            fresh=fresh,
         )
         raise typer.Exit(code)
 

@@ -174,7 +174,7 @@ def test_a_rerun_grades_the_new_the_changed_and_the_damaged_only(again, tmp_path
     _, out = again
     files = CANVAS | {"summed_17_111_answers.py": BLOCKS, "new_40_200_a.py": COVERAGE}
     del files["paper_18_112_answers.pdf"]
-    next(out.glob("results/parts-*")).write_text('{"format": 1, "rep', encoding="utf-8")
+    next(out.glob("results/parts-*.json")).write_text('{"format": 1, "rep', encoding="utf-8")
     before = {path: path.stat().st_mtime_ns for path in saved(out)}
     assert call(write_zip(tmp_path / "later.zip", files), out) == 0
     regraded = [p.stem.split("-")[0] for p in saved(out) if p.stat().st_mtime_ns != before.get(p)]
@@ -254,7 +254,7 @@ def test_a_folder_in_the_first_format_still_opens_though_its_keys_are_gone(tmp_p
     stored = Path(__file__).with_name("format-1")
     out = shutil.copytree(stored, tmp_path / "out")
     source = write_zip(tmp_path / "class.zip", {"ana.py": "print('hello')\n"})
-    monkeypatch.setattr(run, "grading_version", lambda ids: "as it was then")
+    monkeypatch.setattr(run, "is_graded", lambda *_: True)
     assert call(source, out, language="es", sandbox=True) == 0
     assert (rows(out)["ana"]["score"], rows(out)["ana"]["max_score"]) == ("3", "25")
     assert "Un consejo que ya no existe." in page_of(out, "ana")
