@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from grader.course import Exercise, exercises
-from grader.intake import limits, notes, rendering
+from grader.intake import limits, notes
 from grader.intake.files import Files
-from grader.intake.model import Step
-from grader.intake.names import Import
-from grader.intake.tracer import Tracer
+from grader.intake.slicing import rendering
+from grader.intake.slicing.library import Terms
+from grader.intake.slicing.model import Step
+from grader.intake.slicing.names import Import
+from grader.intake.slicing.tracer import Tracer
 from grader.messages import Message, Unusable, say
 from grader.submission import Answer, Program, Submission
 
@@ -96,11 +98,11 @@ def _offers(files: Files, sought: list[Exercise]) -> list[Attempts]:
 
 
 def _attempts(file: str, files: Files, names: list[str]) -> Attempts:
-    functions = {name for exercise in exercises().values() for name in exercise.functions}
+    terms = Terms.of(exercises()["gru"])
     source = files.source(file)
     if source.problem:
         raise Unusable(source.problem)
-    tracer = Tracer(source, partial(files.module, file), functions, files.budget)
+    tracer = Tracer(source, partial(files.module, file, terms.is_installed), terms, files.budget)
     steps = {name: tracer.steps_behind(name) for name in names if tracer.is_attempted(name)}
     programs = {name: rendering.program(steps[name], tracer.main.module) for name in steps}
     imports = {scope.module.source.name for scope in tracer.helper_scopes}

@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -18,7 +18,6 @@ from grader.intake.entries import (
     is_ignored,
     open_entries,
 )
-from grader.intake.library import INSTALLED
 from grader.intake.parsing import Source, parse, parsing_cost
 from grader.messages import Message, Unusable, say
 from grader.submission import KERNEL
@@ -131,18 +130,20 @@ class Files(ExitStack):
                 self._sources[name] = Source(name, problem=error.message)
         return self._sources[name]
 
-    def module(self, importer: str, dotted: str) -> Source | None:
+    def module(
+        self, importer: str, is_installed: Callable[[str], bool], dotted: str
+    ) -> Source | None:
         """The file that an import means: beside the importer, or else anywhere among these."""
         stem = dotted.replace(".", "/").replace(magics.DASH, "-")
         home = clean_name(str(PurePosixPath(importer).parent))
         for tail in (f"{stem}/__init__.py", f"{stem}.py", f"{stem}.ipynb"):
-            if tail.endswith(".ipynb") and dotted in INSTALLED:
+            if tail.endswith(".ipynb") and is_installed(dotted):
                 continue
             beside = clean_name(f"{home}/{tail}")
             if not self._has(beside) and (path := self._neighbour(importer, tail)):
                 self._add(Entry.from_path(beside, path), named=True, nested=True)
             # Learners add folders to `sys.path`, so a module may be anywhere.
-            others = [] if dotted in INSTALLED else self._by_part.get(tail.rpartition("/")[2], [])
+            others = [] if is_installed(dotted) else self._by_part.get(tail.rpartition("/")[2], [])
             self.budget.spend(len(others), importer)
             for name in [beside, *(name for name in others if f"/{name}".endswith(f"/{tail}"))]:
                 if self._has(name) and name != importer:
@@ -154,7 +155,7 @@ class Files(ExitStack):
             for name in inside
         )
         is_package = holds_code or self._neighbour(importer, stem)
-        return Source(f"{stem}/__init__.py") if is_package and dotted not in INSTALLED else None
+        return Source(f"{stem}/__init__.py") if is_package and not is_installed(dotted) else None
 
     def _has(self, name: str) -> bool:
         return name in self.documents or name in self._sources

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from grader.intake.model import Step
-from grader.intake.names import Import
 from grader.intake.parsing import Broken, Parsed, place
-from grader.intake.statements import is_stub
-from grader.intake.tracer import Tracer
+from grader.intake.slicing.model import Step
+from grader.intake.slicing.names import Import
+from grader.intake.slicing.statements import is_stub
+from grader.intake.slicing.tracer import Tracer
 from grader.messages import Message, say
 from grader.submission import KERNEL
 

@@ -2,12 +2,11 @@
 
 import ast
 import builtins
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from grader.intake import library
 from grader.intake.limits import Budget
-from grader.intake.model import (
+from grader.intake.slicing import library
+from grader.intake.slicing.model import (
     ITEMS,
     NOTHING,
     Arguments,
@@ -20,20 +19,27 @@ from grader.intake.model import (
     of_kind,
     union,
 )
-from grader.intake.names import Function, Import, Log, Names, bound_name, decorators_of, names_in
+from grader.intake.slicing.names import (
+    Function,
+    Import,
+    Log,
+    Names,
+    bound_name,
+    decorators_of,
+    names_in,
+)
 
 
-class Memory(ABC):
-    def __init__(self, file: str, budget: Budget) -> None:
+class Memory:
+    def __init__(
+        self, file: str, budget: Budget, imported: Callable[[Import, ast.alias, Module], Value]
+    ) -> None:
         self.file, self.budget = file, budget
+        self.imported = imported  # what one name of an import stands for
         self._libraries: dict[str, Thing] = {}
         self._names: dict[Function, Names] = {}
-        self.running: list[Function] = []
+        self.entered: list[Step] = []
         self.enter(Step())
-
-    @abstractmethod
-    def imported(self, node: Import, alias: ast.alias, module: Module) -> Value:
-        """What one name of an import stands for."""
 
     def enter(self, step: Step) -> None:
         """Charges all that follows to this step."""
@@ -41,6 +47,16 @@ class Memory(ABC):
         self.seen: set[Thing] = set()
         self._made: dict[tuple[ast.AST | Thing, Kind, str], Thing] = {}
         self.results: dict[tuple[Thing, Arguments], Value] = {}
+
+    def begin(self, node: ast.AST, scope: Scope, within: Step) -> None:
+        """Each statement outside functions and classes is a step, needing the one around it."""
+        if scope.parent is None:
+            step = scope.module.steps.setdefault(
+                node, Step(set(), node, within.statement, scope.module)
+            )
+            step.needs.add(within)
+            self.entered.append(step)
+            self.enter(step)
 
     def spend(self, steps: int = 1) -> None:
         self.spent += steps

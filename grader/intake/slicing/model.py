@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from grader.intake.names import Function
 from grader.intake.parsing import Broken, Parsed, Source
+from grader.intake.slicing.names import Function
 
 ITEMS = "[]"  # the part that holds a container's items, or whatever a library object was given
 

@@ -4,22 +4,51 @@ A function of any other library is assumed to change all that it is given.
 """
 
 import sys
+from dataclasses import dataclass
+
+from grader.course import Exercise
 
 # Stand-ins for state that no name holds: inside torch, and on the disk.
 DEFAULTS, GRADIENTS, FOLDERS = "torch-defaults", "torch-gradients", "made-folders"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that the analysis is told of a course."""
+
+    graded: frozenset[str]  # the learner's functions that exercises ask for
+    trainers: frozenset[str]  # those of them that train
+    training_calls: frozenset[str]
+    provided: frozenset[str]  # packages, for which a file of the learner's never stands in
+
+    @classmethod
+    def of(cls, exercise: Exercise) -> "Terms":
+        """Beside its own functions, only those of its course's default exercises are special.
+
+        So an answer is read the same whatever else is installed, or asked for.
+        """
+        course = exercise.course
+        known = [other for other in course.exercises if other.default or other is exercise]
+        return cls(
+            frozenset(name for other in known for name in other.functions),
+            frozenset(name for other in known for name in other.trainers),
+            frozenset(course.training_calls),
+            frozenset([*course.imports, "grader"]),
+        )
+
+    def is_installed(self, package: str) -> bool:
+        return package in self.provided or package in sys.stdlib_module_names
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# A file of the learner's never stands in for these.
-COURSE = _words("numpy torch rnnlab matplotlib tqdm IPython grader")
-INSTALLED = COURSE | sys.stdlib_module_names
-# These change a list, dict or array only through the functions of IN_PLACE.
-WELL_BEHAVED = COURSE | _words(
-    "builtins collections copy dataclasses functools itertools json math os pathlib pickle random "
-    "re statistics string time types typing"
+# These, and a course's own imports, change a list, dict or array only through the functions of
+# IN_PLACE. The star stands for whatever a star import brought.
+WELL_BEHAVED = _words(
+    "* builtins collections copy dataclasses functools itertools json math os pathlib pickle "
+    "random re statistics string time types typing"
 )
 DISPLAYS = _words("matplotlib IPython grader pandas seaborn plotly scipy sklearn pprint logging")
 ARRAYS = _words("numpy torch")

@@ -8,7 +8,7 @@ whole experiment along. So a guess alone never brings in a training.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from grader.intake.model import Step
+from grader.intake.slicing.model import Step
 
 
 def steps_before(last: Step, spend: Callable[[int], None]) -> set[Step]:

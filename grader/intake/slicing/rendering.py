@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.intake.model import Module, Step
-from grader.intake.names import Import, bound_name
 from grader.intake.parsing import Broken, Parsed
+from grader.intake.slicing.model import Module, Step
+from grader.intake.slicing.names import Import, bound_name
 from grader.submission import Program, Statement
 
 Position = tuple[int, int]  # line from 1, byte within it from 0
