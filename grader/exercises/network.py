@@ -80,6 +80,12 @@ class Model:
         by_hand = not self.watched["first_call"]
         return bool(self.log["losses"]) if by_hand else self.watched["learned"]
 
+    @property
+    def exploded(self) -> bool:
+        """Whether the loss ended at over twice what the untrained model scored."""
+        first, losses = self.log["first_loss"], self.log["losses"]
+        return bool(first and losses and min(losses[-3:]) > 2 * first > 0)
+
     def require_kind(self, kinds: list[str]) -> None:
         if not set(self.kind.split("/")).isdisjoint(kinds):
             return
@@ -157,8 +163,9 @@ class Model:
             broadcast=self.log["broadcast"]
             or (self.constant and self.trailing_axis and self.learned),
             untrained=not self.learned,
-            squashed=self.never_negative and not self.constant,
             no_zero_grad=self.log["stale_gradients"],
+            exploded=self.exploded,
+            squashed=self.never_negative and not self.constant,
             barely_trained=0 < self.log["steps"] < FEW_STEPS,
             constant=self.constant,
         )

@@ -321,6 +321,7 @@ WRONG = {
             ),
             "rnnlab.build_anew",
         ),
+        "a huge learning rate": (edited("3e-3", "30.0", *ONE_EPOCH), "rnnlab.exploded"),
         "no step": (edited("optimiser.step()", "pass", *ONE_EPOCH), "rnnlab.untrained"),
         "NaN": (edited(READ, f"{READ}.log()", *ONE_EPOCH), "rnnlab.diverged"),
         "an output for each step": (
