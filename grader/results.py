@@ -1,7 +1,8 @@
 """The one record of a grading, which every renderer reads."""
 
+import json
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from grader.messages import Message
@@ -67,7 +68,7 @@ class CheckResult:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "CheckResult":
-        """The reverse of `dataclasses.asdict`."""
+        """The reverse of `as_json`."""
         fields = _with_messages(data)
         plot, code = fields.pop("plot"), fields.pop("code", None)
         return cls(
@@ -146,7 +147,7 @@ class Report:
 
     def to_json(self) -> dict[str, Any]:
         """The whole record, in no language. `from_json` reads it back."""
-        return asdict(self)
+        return as_json(self)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Report":
@@ -166,6 +167,15 @@ class Progress:
     result: CheckResult | None
     done: int
     total: int
+
+
+def as_json(record: object) -> Any:
+    """As `dataclasses.asdict`, which would copy a plot's numbers one by one."""
+    return json.loads(json.dumps(record, default=_fields))
+
+
+def _fields(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else vars(value)  # NumPy's, or our records
 
 
 def _total(scores: list[int | None]) -> int | None:

@@ -1,13 +1,13 @@
 """Keeps each result under all that can change it, so that no answer trains twice."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from grader.checks.places import Spot
 from grader.checks.versions import digest, version_of
 from grader.course import Exercise
-from grader.results import CheckResult
+from grader.results import CheckResult, as_json
 from grader.submission import Program
 
 
@@ -49,7 +49,7 @@ class Stored:
         entry = self._entry(exercise, name, program)
         # What is not kept still leaves an entry: a blocked answer needs no PyTorch next time.
         if result.status in ("passed", "failed") and result.lasting:
-            entry[result.id] = [asdict(result), spot]
+            entry[result.id] = [as_json(result), spot]
         self.store[self._key(exercise, name, program)] = entry
 
     def _entry(self, exercise: Exercise, name: str, program: Program) -> dict[str, Any]:

@@ -31,7 +31,7 @@ COURSE = Course(
     imports=("torch", "numpy", "rnnlab", "matplotlib", "tqdm", "IPython"),
     preload=(
         *(f"rnnlab.{name}" for name in ("forecasting", "models", "training", "windows")),
-        *(f"{__name__}.probes.{name}" for name in ("training", "wiring")),
+        *(f"{__name__}.probes.{name}" for name in ("training", "warm_up", "wiring")),
     ),
     diagnose=f"{__name__}.slips:diagnose",
 )

@@ -51,6 +51,7 @@ class Model:
         self.arguments: tuple[Any, ...] = ()
         self.log: dict[str, Any] = {}
         self.watched: dict[str, Any] = {}
+        self.second_start: float | None = None  # the first loss of a second call
         self.trailing_axis = False
         self.constant = False
         self.never_negative = False
@@ -171,13 +172,17 @@ class Model:
         )
 
     def outcome(
-        self, metrics: dict[str, float], advice: Message | None, plot: Plot | None = None
+        self,
+        metrics: dict[str, float],
+        advice: Message | None,
+        plot: Plot | None = None,
+        again_with: tuple[Any, ...] = (),
     ) -> Outcome:
         """Ends a trial, once the function is seen to start afresh when it is called again."""
         again = None
-        if self.watched["learned"]:
+        if self.learned:
             with suppress(Failed):  # a second call was not asked for, so it may go wrong
-                self.first_loss_with(*self.arguments)
+                self.second_start = self.first_loss_with(*again_with or self.arguments)
                 again = watched(self.learner)["first_call"]
         if again and again["already_trained"]:
             raise Failed(say("rnnlab.same_model", name=self.learner.name), say("rnnlab.build_anew"))

@@ -98,21 +98,15 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
     )
     midnights = slice(0, 3 * DAY, DAY)  # on a longer plot the band is too thin to see
     plot = day_plot("quantiles.plot", *(a[midnights] for a in (truth, median, low, high)))
-    outcome = model.outcome(metrics, advice, plot)
-    if outcome.trained:
-        require_quantiles_used(model, x, y, before)
-    return outcome
-
-
-def require_quantiles_used(model: Model, x: np.ndarray, y: np.ndarray, before: np.ndarray) -> None:
-    """Other quantiles usually show in the first loss. If not, they must in the trained model."""
     others = tensor(x), tensor(y), OTHER_QUANTILES
-    if model.first_loss_with(*others) != model.log["first_loss"]:
-        return
-    model.train(*others)
-    if np.allclose(model.predict_alone(x[0]), before, atol=1e-5):
-        fact = say("quantiles.same_forecast", other=str(OTHER_QUANTILES))
-        raise Failed(fact, say("quantiles.pass_quantiles_on"))
+    outcome = model.outcome(metrics, advice, plot, again_with=others)
+    # Other quantiles usually show in the first loss. If not, they must in the trained model.
+    if outcome.trained and model.second_start in (None, model.log["first_loss"]):
+        model.train(*others)
+        if np.allclose(model.predict_alone(x[0]), before, atol=1e-5):
+            fact = say("quantiles.same_forecast", other=str(OTHER_QUANTILES))
+            raise Failed(fact, say("quantiles.pass_quantiles_on"))
+    return outcome
 
 
 PINBALL = Limit("pinball", high=1.33, per="floor")
