@@ -19,7 +19,7 @@ def run(*command, cwd=None):
 
 
 def copy_of_the_project(folder):
-    for name in ("grader", "lessons/rnnlab", "solutions"):
+    for name in ("grader", "lessons", "solutions"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for path in [ROOT / "pyproject.toml", *ROOT.glob("README*"), *ROOT.glob("LICENSE*")]:
         shutil.copy(path, folder)

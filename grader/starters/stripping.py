@@ -1,7 +1,7 @@
 """Takes the solution out of an exercise's notebook.
 
 The wheel's build hook runs this file too, where only Jupytext is installed: it must import
-nothing from the grader.
+no other library of the grader's.
 """
 
 import ast

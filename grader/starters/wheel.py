@@ -10,6 +10,7 @@ from grader.checks.declare import checks_of
 from grader.course import courses
 from grader.messages import DEFAULT_LANGUAGE, Unusable, say
 from grader.starters.notebooks import starter
+from grader.starters.references import write_references
 from grader.starters.stripping import PACKAGED, write_stripped
 
 
@@ -33,7 +34,9 @@ def build_wheel(project: Path, out: Path) -> Path:
             for exercise in course.exercises:  # a slip should stop the author, not a learner
                 checks_of(exercise)
                 starter(exercise.id, DEFAULT_LANGUAGE)
-            write_stripped(course.solutions, copy / course.folder.relative_to(project) / PACKAGED)
+            packaged = copy / course.folder.relative_to(project) / PACKAGED
+            write_stripped(course.solutions, packaged)
+            write_references(course.solutions, packaged, public=False)
         command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", built, copy]
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         if done.returncode:

@@ -112,6 +112,8 @@ def test_the_reference_passes_and_calibration_proposes_the_pages_threshold(autho
 def test_the_wheel_has_the_starter_and_no_solution(author, learner):
     with ZipFile(next(author.folder.glob("dist/*.whl"))) as archive:
         everything = b"".join(map(archive.read, archive.namelist()))
+        prints = json.loads(archive.read("flowers/stripped/fingerprints.json"))
+    assert prints["solutions"]["species"]["lines"] == []  # they could be guessed back
     assert b"def train_species" in everything
     assert b"LogisticRegression" not in everything
     assert b"x / x.std" not in everything

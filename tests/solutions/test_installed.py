@@ -52,6 +52,14 @@ def test_the_wheel_holds_no_solution(wheel):
     assert {name.split("/")[2] for name in defining} == {"stripped"}
 
 
+def test_a_site_without_solutions_hosts_no_hashes_of_their_lines(checkout, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOLUTIONS", "false")
+    files = contents(build_wheel(checkout, tmp_path))
+    solutions = json.loads(files["grader/exercises/stripped/fingerprints.json"])["solutions"]
+    assert solutions.keys() == exercises().keys()
+    assert all(solution["wholes"] and not solution["lines"] for solution in solutions.values())
+
+
 def test_a_git_url_and_an_sdist_give_the_same_wheel(checkout, wheel, tmp_path):
     run(sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", tmp_path, cwd=checkout)
     sdist = next(tmp_path.glob("*.tar.gz"))

@@ -1,6 +1,7 @@
 """The wheel that the site hosts, so that a notebook can install the course from it."""
 
 import base64
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 from sitegen.cache import digest, file_digests, remember
-from sitegen.course import Course, Fault
+from sitegen.course import Course, Fault, code_cells
 
 INGREDIENTS = (
     "*.toml",
@@ -27,7 +28,11 @@ def wheel_name(course: Course) -> str:
 
 
 def wheel(course: Course) -> bytes:
-    key = digest([file_digests(course.root, pattern) for pattern in INGREDIENTS])
+    files = [file_digests(course.root, pattern) for pattern in INGREDIENTS]
+    # Its fingerprints depend on that setting, and on the lessons' code but not their prose.
+    lessons = [source for source in course.sources() if source.folder == "lessons"]
+    code = [cell.source for lesson in lessons for cell in code_cells(lesson.notebook)]
+    key = digest([files, code, os.environ.get("SOLUTIONS", "true")])
     return base64.b64decode(remember(course.cache / "wheels" / f"{key}.gz", lambda: _build(course)))
 
 
