@@ -76,6 +76,9 @@ class Run:
         for name, result in self.results(Submission(earlier), retried).items():
             if result.score is None or result.score > (results[name].score or 0):
                 answers[name], results[name] = earlier[name], result
+            else:  # the notes say what changed, which may well be why it fails
+                answers[name] = replace(answers[name], notes=earlier[name].notes)
+                results[name] = replace(results[name], notes=result.notes)
         return replace(submission, answers=answers), list(results.values())
 
     def results(self, submission: Submission, wanted: list[Exercise]) -> dict[str, ExerciseResult]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.commands.personal import Personal
+from grader.course import chosen
 from grader.intake import read_submission
 from grader.messages import Message, Unusable, choose_language, say
 from grader.report import text
@@ -25,9 +26,13 @@ class Checker:
         if self.html and self.html.suffix.lower() not in (".html", ".htm"):
             raise Unusable(say("cli.not_html", path=str(self.html)))
 
+    def read(self) -> Submission:
+        named = self.personal.named
+        return read_submission(self.paths, chosen(named) if named else None)
+
     def once(self) -> int:
         try:
-            return self.report_on(read_submission(self.paths))
+            return self.report_on(self.read())
         except Unusable as problem:
             self.save_page(problem.message, choose_language(self.language))
             raise
@@ -52,7 +57,7 @@ class Checker:
     def after_save(self, last: Submission | Message | None) -> Submission | Message:
         now: Submission | Message
         try:
-            now = read_submission(self.paths)
+            now = self.read()
         except Unusable as problem:
             now = problem.message
         if now != last:

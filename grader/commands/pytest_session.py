@@ -11,7 +11,7 @@ from grader.checks.plugin import Plugin, declared
 from grader.checks.run import Run, conditions, counted
 from grader.checks.stored import Stored
 from grader.checks.trials import Trials
-from grader.course import preload_for
+from grader.course import chosen, preload_for
 from grader.defaults import cores
 from grader.intake import read_submission
 from grader.messages import Unusable, choose_language, printable, say
@@ -24,8 +24,9 @@ def start(config: pytest.Config) -> None:
     option = config.option
     seed, timeout = option.grader_seed, option.grader_timeout
     try:
-        submission = read_submission(option.submission)
-        wanted = counted(submission, option.grader_exercise or [*submission.answers])
+        named = option.grader_exercise
+        submission = read_submission(option.submission, chosen(named) if named else None)
+        wanted = counted(submission, named or [*submission.answers])
         for exercise in wanted:
             checks_of(exercise)
     except Unusable as problem:

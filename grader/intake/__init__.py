@@ -1,12 +1,9 @@
 """Turns a learner's files into one small program for each graded name, without running them.
 
 entries, files, documents   folders and zips -> cells of text
-exports, magics, parsing    cells -> statements of plain Python
-tracer                      statements -> the steps that each name needs. It is built in layers:
-                            model, memory, calls, expressions, statements; with what names
-                            knows of Python's scopes, and library of installed code
-reach                       a step -> all the steps that must run before it
-rendering, answers, notes   steps -> programs, one submission, and what to tell the learner
+exports, magics, parsing    cells -> statements of plain Python; `newer` for a later Python's
+slicing, offers             statements -> the programs that each file offers
+answers, notes, doubts      offers -> one submission, and what to tell the learner
 """
 
 from collections.abc import Collection, Mapping, Sequence

@@ -1,116 +1,79 @@
 """Gathers the answers from a submission's files, and settles which file speaks for each name."""
 
 import ast
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
 
 from grader.course import Exercise, exercises
-from grader.intake import limits, notes
+from grader.intake import doubts, notes
 from grader.intake.files import Files
-from grader.intake.slicing import rendering
-from grader.intake.slicing.library import Terms
-from grader.intake.slicing.model import Step
-from grader.intake.slicing.names import Import
-from grader.intake.slicing.tracer import Tracer
+from grader.intake.offers import Offer, offers_in
 from grader.messages import Message, Unusable, say
 from grader.submission import Answer, Program, Submission
 
 CONFLICT = "intake.conflict"
 
 
-@dataclass(frozen=True, eq=False)
-class Attempts:
-    """What one file offers."""
-
-    file: str
-    tracer: Tracer
-    steps: dict[str, set[Step]]
-    programs: dict[str, Program]
-    imports: set[str]  # the files that it imports or writes
-
-    def borrowed_from(self, name: str) -> str | None:
-        """The file that defines a name, if this one adds nothing to it but an import."""
-        main = self.tracer.main.module
-        own = [step.node for step in self.steps[name] if step.module is main and step.node]
-        only_imports = all(isinstance(node, Import | ast.alias) for node in own)
-        return self.tracer.lender(name) if own and only_imports else None
-
-
 def gather(files: Files, wanted: Sequence[Exercise] | None) -> Submission:
     sought = list(exercises().values() if wanted is None else wanted)
-    offers = _offers(files, sought)
-    if not any(offer.programs for offer in offers) and files.problems:
-        raise Unusable(files.problems[0])
-    if not files.documents:
-        raise Unusable(say("intake.no_code"))
+    offers = offers_in(files, sought)
     answers: dict[str, Answer] = {}
     conflicts: list[Message] = []
-    chosen: dict[Attempts, set[str]] = {}
+    chosen: dict[str, Offer] = {}  # by graded name
     for exercise in sought:
+        rivals = [offer for offer in offers if not offer.programs.keys().isdisjoint(exercise.names)]
+        meant = [offer for offer in rivals if not _is_coincidence(exercise, offer, offers)]
         try:
-            authors = _authors(exercise, offers)
+            authors = _authors(exercise, meant if meant or wanted is None else rivals)
         except Unusable as conflict:
             conflicts.append(conflict.message)
             stopped = Program(problem=conflict.message)
             answers[exercise.id] = Answer(dict.fromkeys(exercise.names, stopped))
             continue
-        for name, offer in authors.items():
-            chosen.setdefault(offer, set()).add(name)
+        chosen |= authors
         if authors:
-            programs = {name: offer.programs[name] for name, offer in authors.items()}
-            rebound = (notes.rebound(name, offer.tracer) for name, offer in authors.items())
-            answers[exercise.id] = Answer(programs, tuple(filter(None, rebound)))
-    if conflicts and not chosen:
-        raise Unusable(conflicts[0])
-    remarks = [
-        notes.left_out(offer.tracer, set().union(*(offer.steps[name] for name in names)))
-        for offer, names in chosen.items()
-    ]
+            answers[exercise.id] = _answer(authors)
+    if not chosen and (reasons := conflicts or files.problems):
+        raise Unusable(reasons[0])
+    if not files.documents:
+        raise Unusable(say("intake.no_code"))
+
     attempted = {name for answer in answers.values() for name in answer.programs}
-    remarks += [note for offer in offers for note in notes.hidden(offer.tracer, attempted)]
-    remarks += notes.skipped(files.problems)
-    documents = [*(files.documents[offer.file] for offer in chosen), *files.documents.values()]
-    language = next((document.language for document in documents if document.language), None)
     due = [e for e in sought if wanted is not None or e.default or e.id in answers]
-    complete = attempted.issuperset(name for exercise in due for name in exercise.names)
-    doubts = [*conflicts, *([] if complete else files.problems[: notes.MOST_FILES])]
-    return Submission(answers, language, tuple(filter(None, remarks)), tuple(doubts))
+    missing = {name for exercise in due for name in exercise.names} - attempted
+    remarks = [*notes.left_out(chosen), *notes.hidden(offers, missing, bool(attempted))]
+    remarks += notes.skipped(files.problems)
+    read = [offer.file for offer in chosen.values()]
+    unsure = doubts.about_answers(answers) + doubts.about_files(files, read, bool(missing))
+    documents = [*(files.documents[file] for file in read), *files.documents.values()]
+    language = next((document.language for document in documents if document.language), None)
+    return Submission(answers, language, tuple(remarks), tuple(notes.distinct(unsure)))
 
 
-def _offers(files: Files, sought: list[Exercise]) -> list[Attempts]:
-    names = [name for exercise in sought for name in exercise.names]
-    mention = re.compile("|".join([*names, r"import +\*"]))
-    offers = []
-    for file, document in list(files.documents.items()):
-        if not any(mention.search(cell.text) for cell in document.cells):
-            continue
-        try:
-            offers.append(_attempts(file, files, names))
-        except RecursionError:
-            files.problems.append(limits.too_tangled(file))
-        except Unusable as error:
-            if files.budget.left < 0:
-                raise
-            files.problems.append(error.message)
-    return offers
+def _answer(authors: dict[str, Offer]) -> Answer:
+    programs = {name: offer.programs[name] for name, offer in authors.items()}
+    remarks = notes.distinct(n for name, o in authors.items() for n in notes.on_answer(name, o))
+    forms = {name: o.earlier[name] for name, o in authors.items() if name in o.earlier}
+    if not forms:
+        return Answer(programs, tuple(remarks))
+    before = programs | {name: form.program for name, form in forms.items()}
+    changes = notes.distinct(map(notes.changed, forms.values()))
+    return Answer(programs, tuple(remarks), Answer(before, (*remarks, *changes)))
 
 
-def _attempts(file: str, files: Files, names: list[str]) -> Attempts:
-    terms = Terms.of(exercises()["gru"])
-    source = files.source(file)
-    if source.problem:
-        raise Unusable(source.problem)
-    tracer = Tracer(source, partial(files.module, file, terms.is_installed), terms, files.budget)
-    steps = {name: tracer.steps_behind(name) for name in names if tracer.is_attempted(name)}
-    programs = {name: rendering.program(steps[name], tracer.main.module) for name in steps}
-    imports = {scope.module.source.name for scope in tracer.helper_scopes}
-    imports |= {name for name, writer in files.written.items() if writer == file}
-    return Attempts(file, tracer, steps, programs, imports)
+def _is_coincidence(exercise: Exercise, offer: Offer, offers: list[Offer]) -> bool:
+    """Whether work on the default exercises merely shares some names with a further one."""
+    homes = [o for o in offers if o.default and o.programs and offer.file in {o.file, *o.imports}]
+    if exercise.default or not homes:
+        return False
+    bound = offer.tracer.main.module.bound
+    needed = {step.statement for home in homes for steps in home.steps.values() for step in steps}
+    # A file that came from the starter has every name, even if some are still blank.
+    return not all(name in bound for name in exercise.names) or all(
+        bound[name][-1].statement in needed for name in offer.programs
+    )
 
 
-def _authors(exercise: Exercise, offers: list[Attempts]) -> dict[str, Attempts]:
+def _authors(exercise: Exercise, offers: list[Offer]) -> dict[str, Offer]:
     authors = {}
     for name in exercise.names:
         rivals = [offer for offer in offers if name in offer.programs]

@@ -14,6 +14,7 @@ from grader.messages import Unusable, languages, say
 NOTEBOOK_START = re.compile(rb'(<{7}.*+)?[\xef\xbb\xbf\xff\xfe\s\0]*+\{[\s\0]*+(["<]|\Z)')
 HTML_START = re.compile(rb"[\xef\xbb\xbf\s]*+<(!doctype|html|head|meta|\?xml)", re.IGNORECASE)
 OTHER_FORMATS = (b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"Rar!", b"7z\xbc", b"\x1f\x8b", b"PK\3")
+PYTHON = re.compile(r"^(def |class |import |from |# %%|\w[\w, ]*+=)", re.MULTILINE)
 CONFLICT_MARK = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
 HEADER_LANGUAGE = re.compile(r"^# +rnnlab:\n# +language: (\w+)", re.MULTILINE)
 CHECK_LANGUAGE = re.compile(r"""\bcheck\([^()\n]{0,80}\blang *= *["'](\w+)""")
@@ -45,6 +46,9 @@ def read_document(name: str, data: bytes) -> Document:
         cells, declared = _notebook(name, data)
     else:
         cells, declared = _script(name, data)
+        # A script may be misnamed, but other JSON and a notebook's torn end are not scripts.
+        if name.lower().endswith(".ipynb") and not any(PYTHON.search(c.text) for c in cells):
+            raise Unusable(say("intake.no_notebook", file=name))
     called = [found for cell in cells for found in CHECK_LANGUAGE.findall(cell.text)]
     language = next((code for code in [declared, *called] if code and code in languages()), None)
     return Document(name, tuple(cells), language)

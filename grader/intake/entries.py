@@ -62,11 +62,11 @@ class Entry:
         """Whether its name says that it may hold code."""
         return self.suffix in WANTED_SUFFIXES
 
-    def read(self) -> bytes:
-        if self.size > limits.FILE_BYTES:
+    def read(self, most: int | None = None) -> bytes:
+        if most is None and self.size > limits.FILE_BYTES:
             raise Unusable(say("intake.big_file", file=self.name, limit=limits.FILE_BYTES >> 20))
         with _reading(self.name), self.open() as stream:
-            return stream.read(self.size + 1)
+            return stream.read(most or self.size + 1)
 
 
 @contextmanager

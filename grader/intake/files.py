@@ -4,7 +4,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -26,6 +26,8 @@ from grader.submission import KERNEL
 MISTAKES = {".pdf": "pdf", ".html": "html", ".htm": "html"} | dict.fromkeys(
     [".doc", ".docx", ".odt", ".rtf", ".pages", ".rar", ".7z", ".gz", ".tar"], "not_code"
 )
+DATA = re.compile(r"\.(csv|tsv|json|npy|pkl|pt)\.gz$", re.IGNORECASE)
+OWN_PAGE = b'<meta name="generator" content="grader">'
 
 LOOKS_LIKE_CODE = re.compile(r"^(def \w+\(|[A-Z_]+ *=)", re.MULTILINE)
 
@@ -53,6 +55,11 @@ class Files(ExitStack):
             self._folders[name] = [path.parent]
             self._add(entry, named=True, nested=False)
 
+    def note(self, problem: Message) -> None:
+        """Once, although a file is traced for each group of exercises."""
+        if problem not in self.problems:
+            self.problems.append(problem)
+
     def add_session(self, cells: Sequence[Cell], folders: Sequence[Path]) -> None:
         self._folders[KERNEL] = folders
         self._add_with_written_files(Document(KERNEL, tuple(cells)))
@@ -63,7 +70,7 @@ class Files(ExitStack):
 
     def _add(self, entry: Entry, named: bool, nested: bool) -> None:
         """A file that was named, or is alone, is meant as the answer whatever it is called."""
-        if entry.suffix in MISTAKES:
+        if entry.suffix in MISTAKES and (named or not _is_harmless(entry)):
             self.problems.append(say(f"intake.{MISTAKES[entry.suffix]}", file=entry.name))
         if entry.suffix in MISTAKES or not (named or entry.wanted):
             return
@@ -125,8 +132,10 @@ class Files(ExitStack):
             document = self.documents[name]
             self.budget.spend(sum(parsing_cost(cell.text) for cell in document.cells), name)
             try:
-                self._sources[name] = parse(document)
+                self._sources[name] = parse(document, self.budget)
             except Unusable as error:
+                if self.budget.left < 0:
+                    raise
                 self._sources[name] = Source(name, problem=error.message)
         return self._sources[name]
 
@@ -168,6 +177,14 @@ class Files(ExitStack):
             if inside and not is_ignored(tail) and os.access(path, os.R_OK):
                 return path
         return None
+
+
+def _is_harmless(entry: Entry) -> bool:
+    """Compressed data, or the page that `--html` wrote."""
+    if entry.suffix in (".html", ".htm"):
+        with suppress(Unusable):
+            return OWN_PAGE in entry.read(1000)
+    return entry.suffix == ".gz" and bool(DATA.search(entry.name))
 
 
 def _written_files(document: Document) -> Iterator[tuple[str, str, bool]]:

@@ -2,18 +2,21 @@
 
 import ast
 import re
+import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.intake import magics
 from grader.intake.documents import CONFLICT_MARK, Cell, Document
+from grader.intake.limits import Budget
 from grader.messages import Message, Unusable, say
 from grader.submission import KERNEL
 
 CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally|return)\b")
 DEFINITION = re.compile(r"^([ \t]*+)(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
-ASSIGNMENT = re.compile(r"\s*+(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=)")
+ASSIGNMENT = re.compile(r"\s*+(?:type +(?=\w))?(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=)")
+MAYBE_NEWER = re.compile(r"""(?i:\b(r?[ft]|[ft]r))["']|\b(def|class) +\w+\[|\btype +\w|except.*,""")
 IMPORT = re.compile(r"(?:from +\S+ +)?import\b([^#]*)")
 
 
@@ -62,16 +65,16 @@ def parsing_cost(text: str) -> int:
     return len(text) + len(text) * text.count("{") // 2000
 
 
-def parse(document: Document) -> Source:
+def parse(document: Document, budget: Budget) -> Source:
     source = Source(document.name)
     for cell in document.cells:
         magic = magics.cell_magic(cell.text)
         if not magic or magic[0] in magics.TRANSPARENT:
-            source.statements += _parse_cell(document.name, cell)
+            source.statements += _parse_cell(document.name, cell, budget)
     return source
 
 
-def _parse_cell(file: str, cell: Cell) -> list[Parsed | Broken]:
+def _parse_cell(file: str, cell: Cell, budget: Budget) -> list[Parsed | Broken]:
     try:
         return [*_parse(cell.text, cell.offset, cell.number)]
     except SyntaxError:
@@ -81,17 +84,46 @@ def _parse_cell(file: str, cell: Cell) -> list[Parsed | Broken]:
     except SyntaxError:
         if file != KERNEL and CONFLICT_MARK.search(cell.text):
             raise Unusable(say("intake.merge", file=file)) from None
-    tentative = cell.number is not None and not DEFINITION.search(cell.text)
     statements: list[Parsed | Broken] = []
     offset = cell.offset
     for block in _blocks(lines):
         try:
-            parsed = _parse(block, offset, cell.number)
-            statements += [replace(statement, tentative=tentative) for statement in parsed]
+            statements += _parse(block, offset, cell.number)
         except SyntaxError as error:
-            statements.append(_broken(block, error, file, cell.number, offset))
+            statements += _parse_newer(
+                block, _broken(block, error, file, cell.number, offset), offset, budget
+            )
         offset += block.count("\n")
-    return statements
+    never_ran = any(isinstance(s, Broken) and s.problem.key == "intake.syntax" for s in statements)
+    if not never_ran or cell.number is None or DEFINITION.search(cell.text):
+        return statements
+    return [replace(s, tentative=True) if isinstance(s, Parsed) else s for s in statements]
+
+
+def _parse_newer(
+    block: str, broken: Broken, offset: int, budget: Budget
+) -> Sequence[Parsed | Broken]:
+    """A second try, in case the learner's Python is newer than this one."""
+    if not MAYBE_NEWER.search(block) or not _is_small(block):
+        return [broken]
+    from grader.intake.newer import for_this_python
+
+    where = broken.problem.values["place"]
+    budget.spend(1000 + 20 * len(block), where.values.get("file", KERNEL))
+    text, needs = for_this_python(block)
+    if needs:
+        versions = {"needed": needs, "own": sys.version_info}
+        named = {key: f"{version[0]}.{version[1]}" for key, version in versions.items()}
+        return [replace(broken, problem=say("intake.newer_syntax", place=where, **named))]
+    try:
+        return _parse(text, offset, broken.cell)
+    except SyntaxError:
+        return [broken]
+
+
+def _is_small(block: str) -> bool:
+    """LibCST's parser has no limit on depth, and ends the process when it runs out of stack."""
+    return len(re.findall(r"\w+|\S", block)) <= 3000 and sum(map(block.count, "([{")) <= 600
 
 
 def _parse(text: str, offset: int, cell: int | None) -> list[Parsed]:

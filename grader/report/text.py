@@ -28,11 +28,13 @@ def score_line(result: Report | ExerciseResult) -> Message:
 
 def next_step(report: Report, in_notebook: bool = False) -> Message | None:
     statuses = [exercise.status for exercise in report.exercises]
-    if report.doubts:
-        return say("report.doubtful", reason=report.doubts[0])
+    doubt = say("report.doubtful", reason=report.doubts[0]) if report.doubts else None
     if "failed" in statuses:
         key = "report.next_hint_in_notebook" if in_notebook else "report.next_hint"
-        return say(key, id=report.exercises[statuses.index("failed")].id)
+        hint = say(key, id=report.exercises[statuses.index("failed")].id)
+        return say("report.both", first=doubt, second=hint) if doubt else hint
+    if doubt:
+        return doubt
     if set(statuses) == {"passed", "not_attempted"}:
         return say("report.all_pass")
     if set(statuses) == {"not_attempted"}:

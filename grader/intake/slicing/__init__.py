@@ -14,4 +14,6 @@ statements       control flow, one step at a time
 reach            a step -> all the steps that must run before it
 tracer           puts those together for one file
 rendering        steps -> a program
+order            moves a definition above its use
+earlier          an answer as it stood before later code changed it
 """

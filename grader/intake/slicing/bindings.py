@@ -27,6 +27,8 @@ class Bindings:
         self.memory.spend(len(binding.value))
         if name in scope.declared and scope.parent:
             scope = scope.parent.owner(name)
+            if self.memory.in_answer and scope.parent is None:
+                binding = Binding(Step(guesses={self.memory.step}), NOTHING)
             binding = binding.either(scope.names.get(name))
         before = scope.names.get(name)
         if scope.parent is None and name in self.graded:
@@ -38,7 +40,12 @@ class Bindings:
                 return
             else:
                 binding = replace(binding, blank=True)
+        self._set(name, binding, scope, self.memory.step)
+
+    def _set(self, name: str, binding: Binding, scope: Scope, step: Step) -> None:
         scope.names[name] = binding
+        if scope.parent is None:
+            scope.module.bound.setdefault(name, []).append(step)
 
     def _is_callable(self, value: Value, node: ast.AST | None, before: Binding | None) -> bool:
         if of_kind(value, Kind.LIBRARY):
@@ -55,6 +62,6 @@ class Bindings:
     def bind_broken(self, broken: Broken, scope: Scope) -> None:
         step = Step(statement=broken, module=scope.module)
         for name in broken.definitions:
-            scope.names[name] = Binding(step, frozenset([Thing(Kind.FUNCTION)]))
+            self._set(name, Binding(step, frozenset([Thing(Kind.FUNCTION)])), scope, step)
         for name in set(broken.variables).difference(self.graded):
-            scope.names[name] = Binding(step, NOTHING)
+            self._set(name, Binding(step, NOTHING), scope, step)

@@ -52,11 +52,22 @@ class Calls:
     def _call(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
         self.memory.spend(1 + len(arguments.positional) + len(arguments.named))
         if thing.answer:
-            self.memory.step.is_long |= thing.answer in self.terms.trainers
-            return self.memory.make(node, Kind.OPAQUE)
+            return self._call_answer(thing, arguments, node)
         if thing.kind is Kind.LIBRARY:
             return self.libraries.function(thing.path, arguments, node)
-        key = (thing, arguments)
+        return self._call_once(thing, arguments, node)
+
+    def _call_answer(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
+        if thing.answer in self.terms.trainers:
+            self.memory.step.is_long = True
+        else:
+            outer, self.memory.in_answer = self.memory.in_answer, True
+            self._call_once(thing, arguments, node)
+            self.memory.in_answer = outer
+        return self.memory.make(node, Kind.OPAQUE)
+
+    def _call_once(self, thing: Thing, arguments: Arguments, node: ast.AST) -> Value:
+        key = (thing, arguments, self.memory.in_answer)
         if key not in self.memory.results:
             self.memory.results[key] = NOTHING  # what a recursive call gets
             self.memory.results[key] = self._call_own(thing, arguments, node)
@@ -109,13 +120,17 @@ class Calls:
 
     def _assume_the_worst(self) -> Value:
         """A call too involved to follow may change or return anything within this step's reach."""
-        self.memory.spend(len(self.memory.seen))
-        data = of_kind(frozenset(self.memory.seen), Kind.PLAIN, Kind.ARRAY, Kind.OPAQUE, Kind.CLASS)
         unknown = self.memory.thing(UNKNOWN, Kind.OPAQUE)
-        unknown.linked = data
         made = frozenset([unknown])
+        if self.memory.in_answer or len(self.memory.seen) == len(self.memory.written_off):
+            return made
+        self.memory.spend(len(self.memory.seen))
+        fresh = frozenset(self.memory.seen - self.memory.written_off)
+        self.memory.written_off |= fresh
+        data = of_kind(fresh, Kind.PLAIN, Kind.ARRAY, Kind.OPAQUE, Kind.CLASS)
+        unknown.linked |= data
         self.memory.change(data, ITEMS, made)
-        for thing in list(self.memory.seen):
+        for thing in fresh:
             if thing.code and thing.scope:
                 for name in self.memory.names(thing.code).declared:
                     names = thing.scope.owner(name).names

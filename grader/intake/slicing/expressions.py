@@ -1,6 +1,7 @@
 """What an expression may stand for, and what assigning to one changes."""
 
 import ast
+import builtins
 from dataclasses import dataclass
 
 from grader.intake.slicing.bindings import Bindings
@@ -32,6 +33,9 @@ class Expressions:
             case None | ast.Constant():
                 return NOTHING
             case ast.Name():
+                owner = scope.owner(node.id)
+                if not (owner.parent or node.id in owner.names or hasattr(builtins, node.id)):
+                    owner.module.too_early.append((self.memory.step, node.id))
                 return self.memory.use(self.memory.look_up(node.id, scope))
             case ast.Attribute():
                 return self._attribute_value(node, scope)

@@ -118,8 +118,10 @@ class Imports:
         return helper
 
     def _load(self, name: str, source: Source) -> None:
-        importer = self.memory.step
+        importer, in_answer = self.memory.step, self.memory.in_answer
         scope = Scope(Module(source, name, importer))
         self.helpers[name] = Thing(Kind.MODULE, scope=scope)
+        self.memory.in_answer = False
         self.run_module(scope)
+        self.memory.in_answer = in_answer
         self.memory.enter(importer)

@@ -30,6 +30,11 @@ class LibraryCalls:
         self.memory.spend(len(arguments.positional) + len(arguments.named))
         if thing.kind is not Kind.PLAIN or name == "sort":  # a container only stores a function
             self._call_back(arguments, itself, node)
+        if thing.kind is Kind.FUNCTION and name == "register":  # as `singledispatch` has it
+            self.memory.change(itself, ITEMS, given)
+            registrar = self.memory.thing(node, Kind.FUNCTION)
+            registrar.path, registrar.target = name, itself
+            return frozenset([registrar])
         self._follow_training(thing, name)
         self._follow_folders(name)
         if thing.kind is Kind.OPAQUE and name not in library.SUMMARIES:

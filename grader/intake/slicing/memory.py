@@ -39,14 +39,19 @@ class Memory:
         self._libraries: dict[str, Thing] = {}
         self._names: dict[Function, Names] = {}
         self.entered: list[Step] = []
+        # Experiments call answers all the time. What such a call changes must bring no training
+        # along, so it is only a guess; and what would be a guess elsewhere is passed over.
+        self.in_answer = False
         self.enter(Step())
 
     def enter(self, step: Step) -> None:
         """Charges all that follows to this step."""
         self.step, self.spent = step, 0
         self.seen: set[Thing] = set()
+        self.written_off: set[Thing] = set()  # by a call that was too involved to follow
+        self.names_read: set[str] = set()  # globals of the file that is being graded
         self._made: dict[tuple[ast.AST | Thing, Kind, str], Thing] = {}
-        self.results: dict[tuple[Thing, Arguments], Value] = {}
+        self.results: dict[tuple[Thing, Arguments, bool], Value] = {}
 
     def begin(self, node: ast.AST, scope: Scope, within: Step) -> None:
         """Each statement outside functions and classes is a step, needing the one around it."""
@@ -97,6 +102,8 @@ class Memory:
         binding = owner.names.get(name)
         is_builtin = hasattr(builtins, name)
         if owner.parent is None:
+            if not owner.module.name:
+                self.names_read.add(name)
             self.spend(len(owner.module.wildcards))
             self.step.needs.update(
                 step
@@ -186,6 +193,8 @@ class Memory:
         self, value: Value, key: str = ITEMS, stored: Value = NOTHING, guessed: bool = False
     ) -> None:
         self.spend(len(value))
+        if self.in_answer:
+            stored, guessed = NOTHING, True
         for thing in value:
             self.spend(len(thing.linked))
             for changed in [thing, *thing.linked]:
@@ -201,7 +210,8 @@ class Memory:
 
     def may_change(self, value: Value) -> None:
         """For all that is known, any use of a library's object changes it."""
-        self.change(of_kind(value, Kind.OPAQUE), guessed=True)
+        if not self.in_answer:
+            self.change(of_kind(value, Kind.OPAQUE), guessed=True)
 
     def items(self, value: Value) -> Value:
         """What indexing or iterating may give. A slice of an array is that array."""

@@ -111,6 +111,8 @@ class Module:
     name: str  # dotted; empty for the file that is being graded
     importer: Step | None = None
     steps: dict[ast.AST, Step] = field(default_factory=dict)
+    bound: dict[str, list[Step]] = field(default_factory=dict)  # each time that a global was
+    too_early: list[tuple[Step, str]] = field(default_factory=list)  # uses of one not yet bound
     # Star imports and the like, which may have bound any name; and whether each is likely to work.
     wildcards: list[tuple[Step, bool]] = field(default_factory=list)
     # Targets that would replace an answer with a result, and the statements that hold them.

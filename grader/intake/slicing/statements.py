@@ -20,7 +20,7 @@ from grader.intake.slicing.model import (
     of_kind,
     union,
 )
-from grader.intake.slicing.names import Function, Import
+from grader.intake.slicing.names import Function, Import, parameters
 
 
 def _is_main_guard(test: ast.expr) -> bool:
@@ -166,12 +166,25 @@ class Statements:
         value = made
         for decorator in reversed(node.decorator_list):
             own = of_kind(self.expressions.value(decorator, scope), Kind.FUNCTION, Kind.CLASS)
+            self._register(node, value, decorator, scope)
             # A library's decorator gives back something that acts as the function does.
             value = self.calls.call(own, Arguments((value,)), decorator) or value
         if scope.parent is None and node.name in self.bindings.graded:
             value |= made  # callable, whatever its decorators seem to return
         blank = all(is_stub(thing.code) for thing in made)
         self.bindings.bind(node.name, Binding(self.memory.step, value, blank), scope, node)
+
+    def _register(self, node: ast.stmt, value: Value, decorator: ast.expr, scope: Scope) -> None:
+        """A method of something of the learner's, as in `@table.add`, keeps what it decorates."""
+        method = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if not isinstance(method, ast.Attribute):
+            return
+        owner = self.expressions.value(method.value, scope)
+        if holders := of_kind(owner, Kind.FUNCTION, Kind.PLAIN, Kind.OPAQUE):
+            self.memory.change(holders, stored=value)
+            # `singledispatch` goes by the first annotation, which nothing else evaluates.
+            for parameter in parameters(node)[:1] if isinstance(node, ast.FunctionDef) else ():
+                self.expressions.value(parameter.annotation, scope)
 
     def _class(self, node: ast.ClassDef, scope: Scope) -> Value:
         cls = self.memory.thing(node, Kind.CLASS)
@@ -183,6 +196,8 @@ class Statements:
         body = Scope(scope.module, around, is_class=True)
         self.run_block(node.body, body, self.memory.step)
         cls.parts |= {name: binding.value for name, binding in body.names.items()}
+        hooks = self.memory.inherited(cls.classes, "__init_subclass__")
+        self.calls.call(hooks, Arguments((frozenset([cls]),)), node)
         return frozenset([cls])
 
     def _if(self, node: ast.If, scope: Scope) -> None:

@@ -26,7 +26,18 @@ class Tracer:
         self.imports: Imports = imports
         self.memory = memory
         self.main = Scope(Module(source, ""))
-        self.statements.run_module(self.main)
+        self._positions = {statement: n for n, statement in enumerate(source.statements)}
+        self._done = 0
+
+    def run(self, until: int | None = None) -> None:
+        """Goes on through the file's top-level statements, to its end or up to a position."""
+        for statement in self.main.module.source.statements[self._done : until]:
+            self.statements.run_top_level(statement, self.main)
+            self._done += 1
+
+    def position(self, step: Step) -> int:
+        """Of the top-level statement that holds a step; -1 if that is not in this file."""
+        return self._positions.get(step.statement, -1) if step.statement else -1
 
     def is_attempted(self, name: str) -> bool:
         return name in self.main.names and not self.main.names[name].blank
@@ -44,7 +55,7 @@ class Tracer:
         return [helper.scope for helper in self.imports.helpers.values() if helper and helper.scope]
 
     def steps_behind(self, name: str) -> set[Step]:
-        """Every step that must run for a name to be, and to behave, as it does after them all."""
+        """Every step that must run for a name to be, and to behave, as it does at this point."""
         self.memory.enter(Step())
         self.memory.use(self.memory.look_up(name, self.main), past_logs=False)
         if name in self.graded:

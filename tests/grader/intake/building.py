@@ -1,18 +1,21 @@
 """Builds submissions, and runs their programs as a worker would."""
 
-import __future__
-
 import builtins
 import io
 import json
+import sys
 import zipfile
+from contextlib import ExitStack
 from textwrap import dedent
-from types import ModuleType
+from unittest.mock import patch
 
 import pytest
 
+from grader.exercises import COURSE
 from grader.intake import read_files
 from grader.messages import Unusable, languages
+from grader.runtime.program import define, importer
+from grader.submission import Submission
 
 ANSWER = "def coverage():\n    return 7\n"
 STUB = 'def coverage():\n    """Your turn."""\n    raise NotImplementedError\n'
@@ -59,49 +62,31 @@ def code(submission, name="coverage"):
     return "\n".join([*(s.source for s in found.statements), *found.helpers.values()])
 
 
-def execute(sources, helpers=None):
-    """The names that statements leave behind. One that raises does not stop the next."""
-    helpers, loaded = helpers or {}, {}
-
-    def load(name):
-        if name not in loaded:
-            parent, _, last = name.rpartition(".")
-            module = loaded[name] = ModuleType(name)
-            module.__builtins__ = environment
-            if parent:
-                setattr(load(parent), last, module)
-            run(helpers[name], vars(module))
-        return loaded[name]
-
-    def importer(name, globals=None, locals=None, fromlist=(), level=0):
-        if name not in helpers:
-            return __import__(name, globals, locals, fromlist, level)
-        for part in fromlist or ():
-            if f"{name}.{part}" in helpers:
-                load(f"{name}.{part}")
-        module = load(name)
-        return module if fromlist else load(name.partition(".")[0])
-
-    def run(source, names):
-        exec(compile(source, "learner", "exec", __future__.annotations.compiler_flag), names)
-
-    environment = vars(builtins) | {"__import__": importer, "print": lambda *a, **k: None}
-    names = {"__name__": "__main__", "__builtins__": environment}
-    for source in sources:
-        try:
-            run(source, names)
-        except SyntaxError:
-            raise
-        except Exception:
-            continue
-    return names
+def returned(sources, helpers=None):
+    """What `coverage()` returns once a worker's own runtime has run these statements."""
+    sent = {
+        "statements": [["<cell>", source] for source in sources],
+        "helpers": {name: [name, source] for name, source in (helpers or {}).items()},
+    }
+    errors = []
+    with ExitStack() as undo:  # all that the runtime does to its process
+        undo.enter_context(patch.object(builtins, "__import__", builtins.__import__))
+        undo.enter_context(patch.object(sys, "meta_path", list(sys.meta_path)))
+        undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
+        undo.callback(importer.offer, {}, ())
+        answer = define("coverage", sent, list(COURSE.imports), errors)
+        assert not [error for error in errors if isinstance(error, SyntaxError)]
+        return answer()
 
 
 def result(submission):
-    """What the answer `coverage` returns."""
     found = program(submission)
     assert found.problem is None, found.problem.text("en")
-    return execute([s.source for s in found.statements], found.helpers)["coverage"]()
+    return returned([s.source for s in found.statements], found.helpers)
+
+
+def earlier_result(submission):
+    return result(Submission({"quantiles": submission.answers["quantiles"].earlier}))
 
 
 def refusal(action, *arguments):

@@ -9,6 +9,8 @@ import pytest
 
 from grader.course import exercises
 from grader.intake import CONFLICT, open_entries, read_submission
+from grader.report.html import page
+from grader.results import Report
 from tests.grader.intake.building import (
     ANSWER,
     STUB,
@@ -74,6 +76,8 @@ UNUSABLE = [
     ("a.py", ANSWER.encode("utf-16"), "encoding"),
     ("a.py", f"# coding: hex\n{ANSWER}", "encoding"),
     ("a.ipynb", notebook("# año").decode().encode("cp1252"), "encoding"),
+    *(("a.ipynb", text, "no_notebook") for text in ("{}", "[]", "null", '[{"cells": []}]')),
+    ("a.ipynb", notebook(ANSWER)[60:], "no_notebook"),
     ("a.ipynb", '{"worksheets": []}', "not_notebook"),
     ("a.ipynb", notebook({"cell_type": "code", "source": [1]}), "not_notebook"),
     ("a.zip", zipped({"a.py": ANSWER})[:-30], "damaged_zip"),
@@ -90,6 +94,35 @@ def test_an_unusable_file_is_refused_alone_and_noted_beside_an_answer(tmp_path, 
     both = read_submission([path, tmp_path / "good.py"])
     assert result(both) == 7
     assert [note.values["reason"].key for note in both.notes] == [message.key]
+
+
+COMPLETE = ROOT / "tests/calibration/right/plain.py"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "beside_some", "beside_all"),
+    [
+        ("memory.ipynb", notebook(ANSWER)[:-20], True, True),
+        ("memory.ipynb", "[]", True, True),
+        ("memory.py", "", True, False),
+        ("memory.pdf", b"%PDF", True, False),
+        ("memory.html", "<html>", True, False),
+        ("work.tar.gz", b"\x1f\x8b", True, False),
+        ("good.pdf", b"%PDF", False, False),
+        ("good.ipynb - Colab.pdf", b"%PDF", False, False),
+        ("figures/loss.pdf", b"%PDF", False, False),
+        ("report.html", page(Report([]), "en"), False, False),
+        ("data.csv.gz", b"\x1f\x8b", False, False),
+        ("data.json", "[", False, False),
+        ("plot.png", b"\x89PNG", False, False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_only_a_file_that_may_hold_work_raises_a_doubt(name, data, beside_some, beside_all):
+    saving = "\nplt.savefig('figures/loss.pdf')"
+    for answers, doubted in ((ANSWER, beside_some), (COMPLETE.read_text(), beside_all)):
+        doubts = read({"good.py": answers + saving, name: data}).doubts
+        assert [doubt.values["file"] for doubt in doubts] == [name] * doubted
 
 
 def test_a_zip_may_hold_a_zip(tmp_path):
@@ -132,6 +165,7 @@ def test_two_different_answers_name_both_files():
 def test_a_conflict_spares_the_other_exercises():
     submission = read({"a.py": ANSWER, "b.py": OTHER + "\nGRU_CONCLUSION = 'a'"})
     assert program(submission).problem.key == CONFLICT
+    assert submission.doubts == (program(submission).problem,)
     assert submission.answers["gru"].programs["GRU_CONCLUSION"].problem is None
 
 
@@ -155,6 +189,7 @@ WITH_HELPERS = [
     {"a.py": USES_HELPER},
     {"a.py": "from helper import seven as coverage, experiment\nexperiment()"},
     {"a.py": "from helper import *\nexperiment()\ncoverage = seven"},
+    {"a.py": "%run lib/my-work.py", "lib/my-work.py": ANSWER},
     {"a.py": "%run helper.py\ncoverage = seven"},
     {"a.py": "import helper as h\nh.experiment()\ndef coverage(): return h.seven()"},
     {"a.py": "def coverage():\n    import helper\n    return helper.seven()"},
@@ -246,6 +281,6 @@ def test_reading_imports_nothing_heavy():
     script = (
         "import sys, pathlib, grader.intake\n"
         "assert grader.intake.read_submission([pathlib.Path(sys.argv[1])]).answers\n"
-        "assert not {'torch', 'IPython', 'nbformat'} & set(sys.modules)"
+        "assert not {'torch', 'IPython', 'nbformat', 'libcst'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, ROOT / "solutions/en"], check=True)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from grader.intake import limits, read_files
 from grader.messages import Unusable, languages
-from tests.grader.intake.building import code, execute, notebook, read_cells, result, zipped
+from tests.grader.intake.building import code, notebook, read_cells, result, returned, zipped
 from tests.grader.intake.test_cells import LINES
 from tests.grader.intake.test_slicing import NEEDED
 
@@ -84,7 +84,7 @@ def filled(template, random, depth=0):
 
 
 def random_cells(random):
-    # The answer is only mentioned by experiments, since calling it is meant to change nothing.
+    # An experiment's call of the answer changes nothing: what it might is followed only in part.
     answer = filled(f"def coverage(live=False): return live and {random.choice(READS)}", random)
     cells = [filled(random.choice(SIMPLE + COMPOUND * 2), random) for _ in range(25)]
     return [*PRELUDE, answer, *cells, "coverage = functools.partial(coverage, True)"]
@@ -92,7 +92,7 @@ def random_cells(random):
 
 def check_same_behaviour(cells):
     submission = read_cells(*cells)
-    assert result(submission) == execute(cells)["coverage"](), "\n".join(cells)
+    assert result(submission) == returned(cells), "\n".join(cells)
     return len(code(submission)) / len("\n".join(cells))
 
 
@@ -112,6 +112,7 @@ def test_nor_when_calls_are_too_involved_to_follow(random):
 SAMPLES = [
     *(text for text in NEEDED.values() if len(text) < 500),
     *LINES,
+    """x = f"{d["k"]!r:>{w}} {y=}" 'z'\ntype T = int""",
     "def coverage(): return K",
 ]
 DEBRIS = [
@@ -154,6 +155,9 @@ def check_no_traceback(files):
         messages, programs = [refusal.message], []
     else:
         programs = [p for answer in submission.answers.values() for p in answer.programs.values()]
+        programs += [
+            p for a in submission.answers.values() if a.earlier for p in a.earlier.programs.values()
+        ]
         messages = [*submission.notes, *(p.problem for p in programs if p.problem)]
     assert all(message.text(language) for message in messages for language in languages())
     for program in programs:

@@ -5,7 +5,10 @@ import nbformat
 import pytest
 
 from grader.checks.run import grade
+from grader.report.text import next_step
+from grader.results import Report
 from grader.starters.notebooks import starter, worked_solution
+from tests.grader.answers import QUANTILES
 from tests.grader.intake.building import notebook, read, zipped
 
 IMPORTS = "import torch"
@@ -81,6 +84,15 @@ FORMS = {
     "defined twice, and the grader's names": cells(
         "def coverage(*a): return 2", "check = pytest = grader = np = define = errors = 1", *CELLS
     ),
+    "a name used again": cells(
+        IMPORTS,
+        "def inside(a, b, c): return (a <= b) & (b <= c)",
+        PINBALL,
+        COVERAGE.replace("((low <= target) & (target <= high))", "inside(low, target, high)"),
+        "inside = 0.8",
+    ),
+    "out of order": cells(PINBALL.replace("def", "@torch.enable_grad()\ndef"), COVERAGE, IMPORTS),
+    "a newer f-string": inside('print(f"{ {"n": 1}["n"] }")'),
     "rebound": cells(*CELLS, "y = torch.ones(1)\ncoverage = coverage(y, y, y)"),
     "beside a starter and a copy": {
         "a.zip": zipped({"a.py": SCRIPT, "copy.ipynb": notebook(*CELLS), "s.ipynb": starter_file()})
@@ -137,6 +149,23 @@ def test_an_answer_that_cannot_run_fails_alone(workers):
         (failed,) = (check for check in results if check.status == "failed")
         messages.add(failed.message("en"))
     assert len(messages) == len(lines)
+
+
+def test_an_answer_that_fails_in_both_forms_still_hears_what_changed(workers):
+    submission = read(cells("K = 1", "def coverage(*band): return K", "K = 2"))
+    (exercise,) = grade(submission, workers, exercise_ids=["quantiles"]).exercises
+    assert [note.key for note in exercise.notes] == ["intake.changed"]
+
+
+def test_a_damaged_file_beside_a_pass_is_no_clean_run(workers):
+    submission = read({"a.py": QUANTILES, "b.ipynb": notebook(SCRIPT)[:-9]})
+    store = {}
+    report = grade(submission, workers, store=store)
+    assert (report.score, report.exit_code(named=False)) == (25, 1)
+    assert next_step(report).text("en").startswith("Some of your work may not have been graded. b.")
+    assert Report.from_json(report.to_json()).doubts == report.doubts
+    asked = grade(submission, workers, exercise_ids=["quantiles"], store=store)
+    assert asked.exit_code(named=True) == 0
 
 
 @pytest.mark.parametrize("language", ["en", "es"])

@@ -51,6 +51,24 @@ NEEDED = {
     "    ks: list = field(default_factory=list)\nc = C()\nc.ks.append(7)\nK = c.ks[0]",
     "registry": "R = {}\ndef register(f):\n    R[f.__name__] = f\n    return f\n"
     "@register\ndef seven(): return 7\nK = R['seven']()",
+    "subclass registry": "R = []\nclass B:\n    def __init_subclass__(cls): R.append(cls)\n"
+    "class C(B): k = 7\nK = R[0].k",
+    "registered by a method": "R = []\n@R.append\ndef seven(): return 7\nK = R[0]()",
+    **{
+        f"singledispatch {n}": "from functools import singledispatch\nfrom numbers import Real\n"
+        f"@singledispatch\ndef f(x): return 1\n{registering}\nJ = 7\nK = f(0)"
+        for n, registering in enumerate(
+            [
+                "@f.register\ndef _(x: Real): return J",
+                "@f.register(str)\n@f.register(int)\ndef _(x): return J",
+                "f.register(int, lambda x: J)",
+                "f.register(int)(lambda x: J)",
+            ]
+        )
+    },
+    "a graded function's argument": "def set_forget_bias(c): c[0] = 7\nc = [1]\n"
+    "set_forget_bias(c)\nK = c[0]",
+    "a graded function's global": "def make_windows():\n    global K\n    K = 7\nmake_windows()",
     "array view": "import numpy as np\na = np.zeros(3)\nv = a[1:].reshape(2, 1)\nv += 7\nK = a[1]",
     "array out": "import numpy as np\na = np.zeros(1)\nnp.add(a, 7, out=a)\nK = a[0]",
     "iterator": "it = iter([1, 7])\nnext(it)\nK = next(it)",
@@ -199,6 +217,12 @@ def test_a_training_that_an_answer_needs_is_kept_with_all_that_may_affect_it(tra
     assert steps in code(submission)
 
 
+def test_what_a_graded_function_changes_never_brings_a_training_along():
+    answer = "log, n = [], 0\ndef coverage(m):\n    global n\n    n += len(log)\n    log.append(m)"
+    training = "model = nn.Linear(1, 1)\nfit(model, x, x)\ncoverage(model)"
+    assert program(read_cells(IMPORTS, answer, training)) == program(read_cells(IMPORTS, answer))
+
+
 def test_a_list_that_an_answer_writes_to_is_still_put_in_place():
     answer = (
         "def coverage():\n    a[-1].append(1)\n    b['k'].append(1)\n    c[0] = 1\n    return 7"
@@ -308,6 +332,10 @@ def test_rebinding_an_answer_to_a_result_is_ignored_with_a_note(rebinding):
 )
 def test_no_attempt(cell):
     assert read_cells(cell).answers == {}
+
+
+def test_code_under_a_leftover_raise_is_an_attempt():
+    assert code(read_cells(STUB + "    return 7")).endswith("return 7")
 
 
 def test_a_conclusion_alone_is_an_attempt():
