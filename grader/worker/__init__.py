@@ -3,6 +3,7 @@
 In the grader: `pool` starts a `worker` through `forking` (from a warm process, which `sandbox`
 confines) or `spawning`, and watches its `usage` and `output`. On the other side of the `channel`:
 `warm` forks each `child`, into `namespaces` of its own.
+`obstacles` says why a machine cannot confine.
 """
 
 from grader.worker.errors import Stopped, WorkerFault

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -20,6 +21,11 @@ from grader.worker.usage import kill_tree
 from grader.worker.worker import START_SECONDS
 
 END_SECONDS = 30
+
+
+def can_fork() -> bool:
+    # macOS has `fork`, but its system libraries crash in a fork that does not exec.
+    return sys.platform == "linux" and os.environ.get("GRADER_START_METHOD") != "spawn"
 
 
 class Forking:

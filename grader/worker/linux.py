@@ -1,4 +1,4 @@
-"""The Linux system calls that Python 3.11 does not wrap."""
+"""The Linux system calls that Python 3.11, or some builds of it, do not wrap."""
 
 import ctypes
 import os
@@ -21,6 +21,7 @@ PR_SET_CHILD_SUBREAPER = 36
 PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
+_PIDFD_OPEN = 434  # on every processor that we support
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -29,10 +30,16 @@ class _Filter(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("steps", ctypes.c_char_p)]
 
 
-def call(name: str, *arguments: object) -> None:
-    if getattr(_libc, name)(*arguments) == -1:
+def call(name: str, *arguments: object) -> int:
+    if (result := getattr(_libc, name)(*arguments)) == -1:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")
+    return int(result)
+
+
+def pidfd_open(pid: int) -> int:
+    """A Python built against old headers, as conda-forge's is, has no `os.pidfd_open`."""
+    return call("syscall", *map(ctypes.c_long, [_PIDFD_OPEN, pid, 0]))
 
 
 def prctl(option: int, value: int, address: int = 0) -> None:

@@ -28,7 +28,7 @@ def fork(lifeline: int) -> tuple[int, int]:
     When init ends, the kernel kills the whole namespace. `cat` makes a cheap init: it ends when
     the grader lets go of the lifeline, and it saves a second fork of this large process.
     """
-    home = os.pidfd_open(os.getpid())
+    home = linux.pidfd_open(os.getpid())
     linux.call("unshare", linux.NEW_PIDS)
     init = os.posix_spawnp("cat", ["cat"], {}, file_actions=[(os.POSIX_SPAWN_DUP2, lifeline, 0)])
     if pid := os.fork():
@@ -39,7 +39,7 @@ def fork(lifeline: int) -> tuple[int, int]:
 
 def outside_pid(pid: int) -> int:
     """The pid by which the grader knows a process. The warm process still has the host's /proc."""
-    handle = os.pidfd_open(pid)
+    handle = linux.pidfd_open(pid)
     details = Path(f"/proc/self/fdinfo/{handle}").read_text(encoding="ascii")
     os.close(handle)
     return int(re.findall(r"^Pid:\s+(-?\d+)", details, re.MULTILINE)[0])

@@ -1,20 +1,16 @@
 """Where workers come from."""
 
-import os
-import sys
 import threading
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import asdict, replace
-from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 from weakref import WeakSet
 
-from grader.messages import Message, Unusable, say
-from grader.worker import sandbox
+from grader.messages import Unusable, say
+from grader.worker import obstacles
 from grader.worker.errors import WorkerFault
-from grader.worker.forking import Forking, WarmProcess
+from grader.worker.forking import Forking, can_fork
 from grader.worker.launch import Setup
 from grader.worker.limits import Limits
 from grader.worker.spawning import Spawning
@@ -49,14 +45,14 @@ class Workers:
     ) -> None:
         self.preload = set(preload)
         self._setup = Setup(service, [*import_from], [*hidden], limits or Limits(), user)
-        self._forks = _can_fork()
-        self.confined = confinement != "off" and self._forks and sandbox.installed()
+        self._forks = can_fork()
+        self.confined = confinement != "off" and not obstacles.missing()
         self.conditions = asdict(self._setup.limits), self.confined  # all here that sways a result
         self._source: Forking | Spawning | None = None
         self._lock = threading.Lock()
         self._alive: WeakSet[Worker] = WeakSet()
         self._closed = False
-        if confinement == "required" and (obstacle := _obstacle()):
+        if confinement == "required" and (obstacle := obstacles.obstacle()):
             raise Unusable(say("worker.no_confinement", obstacle=obstacle))
 
     def __enter__(self) -> Self:
@@ -104,33 +100,4 @@ class Workers:
 
 
 def confinement_available() -> bool:
-    return _obstacle() is None
-
-
-def _can_fork() -> bool:
-    # macOS has `fork`, but its system libraries crash in a fork that does not exec.
-    return sys.platform == "linux" and os.environ.get("GRADER_START_METHOD") != "spawn"
-
-
-def _obstacle() -> Message | None:
-    if not _can_fork():
-        return say("worker.needs_linux")
-    if not sandbox.installed():
-        return say("worker.needs_bubblewrap")
-    return _try_confinement()
-
-
-@cache
-def _try_confinement() -> Message | None:
-    """Containers and security modules refuse different steps, so take them all."""
-    setup = Setup("grader.worker.idle_service")
-    try:
-        with (
-            closing(WarmProcess(setup, confined=True)) as warm,
-            Worker(warm.fork(), setup.limits) as worker,
-        ):
-            worker.wait_until_ready()
-    except WorkerFault as fault:
-        last_line = fault.message.values["detail"].strip().rpartition("\n")[2]
-        return say("worker.needs_namespaces", detail=last_line)
-    return None
+    return obstacles.obstacle() is None

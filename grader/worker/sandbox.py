@@ -1,13 +1,11 @@
 """The bubblewrap command for the warm process: what of this machine learner code can see."""
 
 import os
-import platform
 import shutil
 import sys
 from pathlib import Path
 
 from grader.course import courses
-from grader.worker import seccomp
 from grader.worker.launch import Setup, packages, site_folders
 
 _SYSTEM = [
@@ -16,14 +14,16 @@ _SYSTEM = [
 ]
 _DEVICES = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"]
 SCRATCH = "/scratch"
+# AppArmor grants rights by a program's path, so on Ubuntu the manual gives them to a copy.
+OWN_COPY = "grader-bwrap"
 
 
-def installed() -> bool:
-    return platform.machine() in seccomp.MACHINES and shutil.which("bwrap") is not None
+def bubblewrap() -> str | None:
+    return shutil.which(OWN_COPY) or shutil.which("bwrap")
 
 
 def command(setup: Setup) -> list[str]:
-    words: list[str | Path] = [shutil.which("bwrap") or "bwrap"]
+    words: list[str | Path] = [bubblewrap() or "bwrap"]
     words += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
     words += ["--unshare-cgroup-try", "--hostname", "grader", "--chdir", "/"]
     # Root mounts as itself, since Python may be in /root; the warm process then becomes nobody.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.course import courses
 from grader.worker import Limits
 from tests.grader.worker.support import (
     IS_ROOT,
@@ -27,6 +28,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux conf
 
 LIMITS = Limits(scratch_mb=8, processes=10)
 READ = "result = open(path, encoding='utf-8').read()"
+READABLE = """
+import contextlib
+result = []
+for path in paths:
+    with contextlib.suppress(OSError), open(path, "rb"):
+        result.append(path)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -93,12 +101,46 @@ def test_files_outside_cannot_be_read_or_changed(confined, control, folder):
         assert run(control, code, path=str(seed)) != "refused", code
 
 
-@pytest.mark.parametrize(
-    "name", ["solutions/en/gru.py", "grader/exercises/data.py", "tests/grader/worker/support.py"]
-)
-def test_the_course_s_private_files_cannot_be_read(confined, control, name):
-    assert run(confined, READ, path=str(REPOSITORY / name)) == "refused"
-    assert run(control, READ, path=str(REPOSITORY / name)) != "refused"
+def test_no_course_s_checks_catalogues_or_solutions_can_be_read(confined, control):
+    files = [Path(__file__)]
+    for course in courses():
+        files += course.folder.glob("*.toml")
+        for exercise in course.exercises:
+            catalogues = list(exercise.folder.glob("*.toml"))
+            solutions = list(course.solutions.glob(f"*/{exercise.id}.py"))
+            assert catalogues and solutions
+            files += [exercise.folder / "checks.py", *catalogues, *solutions]
+        for path in course.private_paths():  # compiled copies too
+            files += filter(Path.is_file, [path, *path.rglob("*")])
+    names = sorted(set(map(str, files)))
+    assert run(control, READABLE, paths=names) == names
+    # With the whole project in view, only the masks can be what hides them.
+    with open_workers("confined", import_from=[SERVICE, REPOSITORY]) as masked:
+        assert run(masked, READABLE, paths=names) == [__file__]
+    assert run(confined, READABLE, paths=names) == []
+
+
+def test_another_author_s_course_is_hidden_too(folder):
+    need_confinement()
+    site = folder / "site-packages"
+    private = ["theirs/mase/checks.py", "theirs/mase/en.toml", "theirs/data.py", "solutions/a.py"]
+    public = {
+        "theirs/__init__.py": "import grader\nCOURSE = grader.Course(__name__, [])",
+        "theirs/probes.py": "",
+        "theirs-1.dist-info/METADATA": "Name: theirs\nVersion: 1",
+        "theirs-1.dist-info/entry_points.txt": "[grader.courses]\ntheirs = theirs:COURSE",
+    }
+    for name, text in (dict.fromkeys(private, "") | public).items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+    code = f"""
+import sys; sys.path += {[str(site), str(REPOSITORY)]}
+from tests.grader.worker.support import *
+with open_workers("confined") as workers:
+    print(*run(workers, {READABLE!r}, paths={[str(site / name) for name in [*private, *public]]}))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == [str(site / name) for name in public]
 
 
 def test_hidden_paths_stay_hidden_inside_a_visible_folder(folder):
@@ -207,7 +249,7 @@ result = len(started)
 
 
 def test_memory_cannot_be_kept_in_nameless_files(confined, control):
-    code = "import os; os.memfd_create('hoard')"
+    code = "from grader.worker import linux; linux.call('memfd_create', b'hoard', 0)"
     assert (run(confined, code), run(control, code)) == ("refused", None)
 
 

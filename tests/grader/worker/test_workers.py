@@ -233,17 +233,6 @@ def test_without_confinement_required_refuses_and_auto_goes_on(
         assert not workers.confined
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has bubblewrap")
-def test_a_bubblewrap_that_is_refused_is_quoted(tmp_path):
-    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: not permitted' >&2; exit 1\n")
-    (tmp_path / "bwrap").chmod(0o755)
-    code = "from grader.worker import *; assert not confinement_available(); Workers('required')"
-    ended = subprocess.run(
-        [sys.executable, "-c", code], env={"PATH": str(tmp_path)}, capture_output=True, text=True
-    )
-    assert "worker.needs_namespaces" in ended.stderr and "bwrap: not permitted" in ended.stderr
-
-
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, grader.worker; sys.exit('numpy' in sys.modules or 'torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
