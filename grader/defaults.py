@@ -1,8 +1,18 @@
 """Defaults that every interface shares."""
 
 import os
+from enum import StrEnum, auto
 
 TIMEOUT = 120.0  # CPU seconds for one training
+
+
+class Visibility(StrEnum):
+    """When students see their tests on Gradescope, in its own words."""
+
+    visible = auto()
+    after_due_date = auto()
+    after_published = auto()
+    hidden = auto()
 
 
 def cores() -> int:

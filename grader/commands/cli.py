@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
-from grader.defaults import TIMEOUT, cores
+from grader.defaults import TIMEOUT, Visibility, cores
 from grader.messages import Unusable, choose_language, languages, printable, say
 
 
@@ -176,11 +176,12 @@ def gradescope(
     out: Annotated[Path, option("out", "ZIP")] = Path("autograder.zip"),
     exercise: Exercises = None,
     lang: Language = None,
+    visibility: Annotated[Visibility, option("visibility")] = Visibility.visible,
 ) -> None:
     from grader.gradescope import write_autograder
 
     with refusals(lang) as language:
-        write_autograder(out, ids_of(exercise), language)
+        write_autograder(out, ids_of(exercise), language, visibility)
         typer.echo(printable(say("cli.wrote_autograder", path=str(out)).text(language)))
 
 

@@ -15,17 +15,25 @@ from packaging.requirements import Requirement
 
 from grader.checks.versions import ENGINE_DISTRIBUTION
 from grader.course import Course, chosen, courses, folder_of
+from grader.defaults import Visibility
 from grader.gradescope.results import without_score
 from grader.messages import Unusable, say
 
 SETTINGS = "settings.json"
 
 
-def write_autograder(out: Path, exercise_ids: list[str], language: str) -> None:
+def write_autograder(
+    out: Path, exercise_ids: list[str], language: str, visibility: Visibility = Visibility.visible
+) -> None:
     own = [exercise.course for exercise in chosen(exercise_ids)]
     own = [c for c in courses() if c in own or c.distribution == ENGINE_DISTRIBUTION]
     try:
-        settings = {"seed": _seed(out), "exercises": exercise_ids, "language": language}
+        settings = {
+            "seed": _seed(out),
+            "exercises": exercise_ids,
+            "language": language,
+            "visibility": visibility,
+        }
         unfinished = without_score(say("gradescope.unfinished"), language)
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out.parent) as folder:

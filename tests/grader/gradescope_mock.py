@@ -44,10 +44,16 @@ class Container:
             "PATH": f"{self.prefix}/venv/bin:{os.defpath}",
         }
         command = ["env", "-i", *(f"{k}={v}" for k, v in settings.items()), "./run_autograder"]
-        return subprocess.Popen(open_to_all(command) if IS_ROOT else command, cwd=self.root)
+        command = open_to_all(command) if IS_ROOT else command
+        with (self.root / "results/stdout").open("wb") as stdout:
+            return subprocess.Popen(command, cwd=self.root, stdout=stdout)
 
     def run(self, minutes=10):
         return self.start(minutes).wait(), self.results()
+
+    def stdout(self):
+        """What Gradescope shows to instructors alone."""
+        return (self.root / "results/stdout").read_text(encoding="utf-8")
 
     def results(self):
         path = self.root / "results/results.json"

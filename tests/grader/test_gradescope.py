@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -8,11 +9,12 @@ from zipfile import ZipFile
 
 import pytest
 
+from grader.defaults import Visibility
 from grader.gradescope import write_autograder
 from grader.gradescope.results import results
-from grader.messages import Unusable, say
+from grader.messages import Unusable, say, verbatim
 from grader.results import CheckResult, ExerciseResult, Report
-from tests.grader.answers import BLOCKS, QUANTILES, only
+from tests.grader.answers import BLOCKS, QUANTILES, only, run_grader
 from tests.grader.gradescope_mock import Container
 from tests.grader.worker.support import IS_ROOT, eventually
 
@@ -75,7 +77,8 @@ def test_another_file_is_never_overwritten(tmp_path):
 
 def test_our_own_fault_is_not_a_zero():
     check = CheckResult("a", say("report.title"), "error", 5, say("worker.lost"))
-    outcome = results(Report([ExerciseResult("gru", [check])]), "en")
+    report = Report([ExerciseResult("gru", [check])])
+    outcome = results(report, report, "en", Visibility.visible)
     assert "score" not in outcome and "score" not in outcome["tests"][0]
 
 
@@ -96,6 +99,14 @@ def test_a_right_answer_is_graded(container):
 def test_an_unusable_file_gets_its_reason(container):
     code, outcome = container({"answers.pdf": "%PDF-1.7"}).run()
     assert (code, outcome["score"]) == (0, 0) and "PDF" in outcome["output"]
+
+
+@linux_only
+def test_work_that_could_not_be_judged_is_named(container):
+    files = {"a.py": "QUANTILES_CONCLUSION = 'a'", "rest.ipynb": '{"cells": [{"cell_ty'}
+    _, outcome = container(files).run()
+    (line,) = (line for line in outcome["output"].splitlines() if "rest.ipynb" in line)
+    assert line.startswith(say("report.doubtful", reason="").text("en"))
 
 
 @linux_only
@@ -133,6 +144,59 @@ def coverage(low, high, target):
     (mock.root / "submission/answers.py").write_text(attempts, encoding="utf-8")
     _, outcome = mock.run()
     assert any("worked: []" in test["output"] for test in outcome["tests"])
+    assert "worked: []" in mock.stdout()
+
+
+LEAKS = """
+import os
+def pinball_loss(pred, target, quantiles):
+    data = f"<{{float(target.sum())}}>"
+    print("printed", data, "kept", os.listdir("{stash}"))
+    open("{stash}/" + data, "w").close()
+    raise type("Named" + data, (Exception,), {{}})("raised " + data)
+"""
+
+
+@linux_only
+def test_what_an_answer_makes_of_the_secret_data_is_for_the_instructor_only(container):
+    mock = container({})
+    stash = mock.prefix / "stash"  # like /tmp, which unconfined code can write to
+    stash.mkdir()
+    stash.chmod(0o777)
+    (mock.root / "submission/a.py").write_text(LEAKS.format(stash=stash), encoding="utf-8")
+    _, outcome = mock.run()
+    seen = json.dumps(outcome)
+    secret = set(re.findall(r"raised (<.*?>)", mock.stdout()))
+    public = set(re.findall(r"raised (<.*?>)", seen))
+    assert secret and public and not any(data in seen for data in secret)
+    assert all(f"printed {data}" in seen and f"Named{data}" in seen for data in public)
+    assert outcome["stdout_visibility"] == "hidden"
+
+
+@pytest.mark.parametrize("status", ["passed", "failed", "error"])
+@pytest.mark.parametrize("practice_status", ["passed", "failed", "blocked", "error"])
+def test_students_see_only_the_status_of_a_check_on_secret_data(status, practice_status):
+    def report(status, word):
+        said = verbatim(word)
+        check = CheckResult(
+            "a", say("report.title"), status, 5, said, said, said, output=word, tips=[said]
+        )
+        return Report([ExerciseResult("gru", [check])])
+
+    practice = report(practice_status, "public")
+    one, other = (results(report(status, w), practice, "en", Visibility.visible) for w in "xy")
+    assert one == other
+    assert ("public" in one["tests"][0]["output"]) == (status == practice_status == "failed")
+
+
+@linux_only
+@pytest.mark.parametrize("visibility", ["after_due_date", "after_published", "hidden"])
+def test_tests_and_the_score_can_be_kept_from_students(tmp_path, visibility):
+    ended = run_grader("gradescope", "--out", tmp_path / "a.zip", "--visibility", visibility)
+    assert ended.returncode == 0
+    _, outcome = Container(tmp_path, tmp_path / "a.zip", {"a.py": "GRU_CONCLUSION = 'a'"}).run()
+    assert {test["visibility"] for test in outcome["tests"]} == {visibility}
+    assert outcome["score"] == 0 and "100" not in outcome["output"]
 
 
 @linux_only
