@@ -1,5 +1,5 @@
 # Settings, as in `make SOLUTIONS=false`:
-#   PYTHON       the Python, 3.11 or newer, that .venv is made from
+#   PYTHON       the Python, 3.11 to 3.14, that .venv is made from
 #   TORCH_INDEX  where to get PyTorch. On Linux, https://download.pytorch.org/whl/cpu saves gigabytes
 #   SITE_URL, REPO_URL, SOLUTIONS  see docs/en/maintainers.md
 PYTHON ?= python3
@@ -56,5 +56,5 @@ clean:
 	touch .venv/with-site $@
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "The versions in constraints.txt need Python 3.11 to 3.14. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
