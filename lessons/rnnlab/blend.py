@@ -1,38 +1,53 @@
-"""Weighs several methods by their past errors, and puts lesson 7's band around the result.
+"""Weighs several forecasts by their past errors, and puts lesson 7's band around the result.
 
 Every table is (days, 24), with tomorrow last. `truth` is NaN where nothing was observed. A day's
-weights and band come from earlier days alone, so its errors are those of a real forecast.
+weights and band come from earlier days alone, so its errors are those of a real forecast. With a
+`delay` of 1 they leave out the day before too, which is not over when the forecast is issued.
 """
 
 import numpy as np
 
-from rnnlab.conformal import adaptive_margins
+from rnnlab.conformal import adaptive_margins, interpolated_margin
 from rnnlab.readings import filled
+from rnnlab.series import DAY
 
 LEVEL = 0.8
 FEWEST_ERRORS = 4  # fewer days cannot support a promise of 80%
 CALIBRATION_DAYS = 56
 FADING = 0.97  # a day's errors count this much less with each day that passes
-SHARPNESS = 8  # at this power, an error 9% larger halves a method's weight
+NEARBY = np.exp(-abs(np.subtract.outer(np.arange(DAY), np.arange(DAY))) / 3)
+SHARPNESS = 8  # at this power, an error 9% larger halves a weight
 
 
-def weigh(forecasts: np.ndarray, truth: np.ndarray, delay: int) -> np.ndarray:
-    """Each day's weight for each of `forecasts`, (methods, days, 24): (methods, days).
+def weigh(
+    forecasts: np.ndarray,
+    truth: np.ndarray,
+    delay: int,
+    trust: np.ndarray | None = None,
+    sharpness: float = SHARPNESS,
+) -> np.ndarray:
+    """A weight for each of `forecasts`, (methods, days, 24), by its errors at nearby hours.
 
-    A day's errors are not known until `delay` more days have passed.
+    Methods that have erred equally, or not yet at all, share the weight in proportion to `trust`.
     """
-    errors = np.nansum(np.abs(forecasts - truth), axis=2)
     ago = np.subtract.outer(np.arange(len(truth)), np.arange(len(truth)))
-    past = errors @ np.where(ago > delay, FADING**ago, 0).T
-    merit = np.divide(past.min(axis=0), past, out=np.ones_like(past), where=past > 0) ** SHARPNESS
-    return merit / merit.sum(axis=0)
+    errors = np.where(ago > delay, FADING**ago, 0) @ np.nan_to_num(abs(forecasts - truth)) @ NEARBY
+    merit = np.divide(errors.min(axis=0), errors, out=np.ones_like(errors), where=errors > 0)
+    weights = merit**sharpness * (1 if trust is None else trust[:, None, None])
+    return weights / weights.sum(axis=0)
 
 
-def margins(forecast: np.ndarray, truth: np.ndarray, delay: int) -> np.ndarray:
-    """How far the band reaches on each side of `forecast`. NaN on the days that only size it."""
+def blended(forecasts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted mean, taken so that where all the forecasts agree it is exactly their value."""
+    return forecasts[0] + (weights * (forecasts - forecasts[0])).sum(axis=0)
+
+
+def band(forecast: np.ndarray, truth: np.ndarray, delay: int) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of the band. They are NaN on the first days, which only size it."""
     errors = filled(truth - forecast).reshape(truth.shape)
-    sized = adaptive_margins(
-        errors[:FEWEST_ERRORS], errors[FEWEST_ERRORS:], LEVEL, memory=CALIBRATION_DAYS
+    first, later = np.split(errors, [FEWEST_ERRORS])
+    margins = adaptive_margins(
+        first, later, LEVEL, memory=CALIBRATION_DAYS, size=interpolated_margin
     )
-    blank = np.full((FEWEST_ERRORS + delay, truth.shape[1]), np.nan)
-    return np.vstack([blank, sized])[: len(truth)]
+    reach = np.vstack([np.full((FEWEST_ERRORS + delay, DAY), np.nan), margins])[: len(truth)]
+    return forecast - reach, forecast + reach

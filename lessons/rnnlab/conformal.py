@@ -1,6 +1,7 @@
 """Conformal margins: how far from a forecast to draw its band, judged from past errors."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -22,8 +23,18 @@ def margin(errors: np.ndarray, level: float) -> np.ndarray:
     return np.sort(np.abs(errors), axis=0)[rank - 1]
 
 
+def interpolated_margin(errors: np.ndarray, level: float) -> np.ndarray:
+    """`margin` without rounding the rank up, which with six errors would turn 80% into 86%."""
+    return np.quantile(np.abs(errors), level, axis=0, method="weibull")
+
+
 def adaptive_margins(
-    calibration: np.ndarray, errors: np.ndarray, level: float, rate: float = 0.2, memory: int = 0
+    calibration: np.ndarray,
+    errors: np.ndarray,
+    level: float,
+    rate: float = 0.2,
+    memory: int = 0,
+    size: Callable[[np.ndarray, float], np.ndarray] = margin,
 ) -> np.ndarray:
     """A margin for each of `errors`, (days, 24), that uses only the days before it.
 
@@ -33,8 +44,9 @@ def adaptive_margins(
     memory = max(memory, len(calibration))
     recent, stretch, margins = calibration, 1.0, []
     for day in errors:
-        margins.append(stretch * margin(recent, level))
-        hits = np.mean(np.abs(day) <= margins[-1])
-        stretch *= np.exp(rate * (level - hits))
+        margins.append(stretch * size(recent, level))
+        # Hours that never err, such as a solar panel's nights, must not excuse misses in the rest.
+        hits = (np.abs(day) <= margins[-1])[margins[-1] > 0]
+        stretch *= np.exp(rate * (level - hits.mean())) if hits.size else 1
         recent = np.vstack([recent, day])[-memory:]
     return np.array(margins)

@@ -13,7 +13,7 @@ from rnnlab.readings import Inputs, cleaned, day_table, filled, on_real_hours
 from rnnlab.remarks import Refusal, Remark
 from rnnlab.series import DAY, WEEK
 
-MIN_DAYS = 56
+MIN_DAYS = 6
 MAX_DAYS = 3 * 365
 MAX_INPUTS = 20
 MAX_MISSING_HOURS = 6  # in a day that still counts

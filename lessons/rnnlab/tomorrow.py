@@ -1,4 +1,4 @@
-"""Lesson 6 in one call: tomorrow's forecast of your own series, and a backtest to judge it by."""
+"""Tomorrow's forecast of your own series, with its band, and a backtest to judge them by."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 
 from rnnlab.blend import LEVEL as LEVEL
-from rnnlab.blend import margins, weigh
-from rnnlab.dayahead import LstmEnsemble
+from rnnlab.blend import band, blended, weigh
 from rnnlab.history import History
 from rnnlab.meters import Meter
+from rnnlab.methods import BASELINES, Walk
 from rnnlab.metrics import mae, mape, rmse
-from rnnlab.midnights import Midnights
-from rnnlab.readings import day_table, on_real_hours
+from rnnlab.readings import on_real_hours
 from rnnlab.remarks import Remark, refusing_in
 from rnnlab.report import text
-from rnnlab.ridge import HourlyRidge
 
-BACKTEST_DAYS = 56
+BASELINE_TRUST = 0.1  # a baseline has to earn its weight
+TRUSTWORTHY_DAYS = 28
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,7 +30,7 @@ class Tomorrow:
     weights: pd.Series  # by method: its share of tomorrow's blend
     backtest: pd.DataFrame  # by hour: "actual", a column for each method, and "blend"
     bands: pd.DataFrame  # by hour: "low" and "high", on the backtest's days that had a band
-    coverage: float | None  # the share of those hours that fell inside it, if there are any
+    coverage: float | None  # the share of those hours that fell inside it, save fixed ones
     scores: pd.DataFrame  # by method: MAE, RMSE and, if no actual value is 0 or less, MAPE
     history: pd.Series  # the readings that were used, one an hour
     notes: list[Remark]
@@ -85,57 +84,43 @@ def forecast_tomorrow(
         meter = Meter(stamps, readings, zone, keep_extremes, keep_zeros)
         history = History(series, known, meter, country)
 
-    methods = _walk_forward(history, progress or (lambda done, total: None))
-    forecasts = np.stack(list(methods.values()))
-    dates = history.dates[-forecasts.shape[1] :]
-    truth = day_table(history.readings, pd.date_range(dates[0], dates[-1]))[(dates - dates[0]).days]
-    delay = int(history.unseen > 0)  # an unfinished day's errors are not all in by its end
-    weights = weigh(forecasts, truth, delay)
-    blend = np.einsum("md,mdh->dh", weights, forecasts)
-    reach = margins(blend, truth, delay)
-    floor = 0 if history.readings.min() >= 0 else -np.inf
-    tables = methods | {"blend": blend, "low": np.maximum(blend - reach, floor)}
-    tables["high"] = blend + reach
+    walk = Walk(history, progress or (lambda done, total: None))
+    forecasts = np.stack(list(walk.forecasts.values()))
+    trust = np.where(np.isin(list(walk.forecasts), BASELINES), BASELINE_TRUST, 1)
+    weights = weigh(forecasts, walk.truth, walk.delay, trust)
+    blend = blended(forecasts, weights)
+    low, high = band(blend, walk.truth, walk.delay)
+    low = np.maximum(low, 0) if history.readings.min() >= 0 else low
 
-    hours = pd.DataFrame({k: on_real_hours(tables[k], dates, history.zone) for k in tables})
+    tables = walk.forecasts | {"blend": blend, "low": low, "high": high, "fixed": walk.fixed}
+    shown, dates = slice(-walk.scored - 1, None), walk.dates
+    hours = pd.DataFrame(
+        {key: on_real_hours(tables[key][shown], dates[shown], history.zone) for key in tables}
+    )
     tomorrow = hours[hours.index.tz_localize(None) >= dates[-1]]
     hours.insert(0, "actual", history.readings)
     past = hours.dropna(subset="actual")  # an hour that was filled in is never scored
-    backtest, banded = past.drop(columns=["low", "high"]), past.dropna()
+    backtest, banded = past[["actual", *walk.forecasts, "blend"]], past.dropna()
     inside = banded["actual"].between(banded["low"], banded["high"])
+    certain = inside & banded["fixed"]  # to cover these is no achievement
+    notes = list(history.notes)
+    if certain.any():
+        notes.append(Remark("fixed_hours", count=certain.sum()))
+    if walk.scored < TRUSTWORTHY_DAYS:
+        notes.append(Remark("short_backtest", count=walk.scored))
     return Tomorrow(
         forecast=tomorrow["blend"].rename(series.name),
         low=tomorrow["low"],
         high=tomorrow["high"],
-        weights=pd.Series(weights[:, -1], list(methods)),
+        weights=pd.Series(weights[:, -1].mean(axis=1), list(walk.forecasts)),
         backtest=backtest,
         bands=banded[["low", "high"]],
-        coverage=float(inside.mean()) if len(inside) else None,
+        coverage=None if certain.all() else float(inside[~certain].mean()),
         scores=_scores(backtest),
         history=history.readings,
-        notes=list(history.notes),
+        notes=notes,
         language=language,
     )
-
-
-def _forecasts(train: Midnights, days: Midnights) -> dict[str, np.ndarray]:
-    linear, lstm = HourlyRidge(train)(days), LstmEnsemble(train)(days)
-    # A series that has never gone below zero, such as solar output, will not do so tomorrow.
-    if min(train.truth.min(), train.past.min()) >= 0:
-        linear, lstm = np.maximum(linear, 0), np.maximum(lstm, 0)
-    baselines = {"yesterday": days.today, "last_week": days.last_week}
-    return baselines | {"linear": linear, "lstm": lstm}
-
-
-def _walk_forward(history: History, progress: Callable[[int, int], None]) -> dict[str, np.ndarray]:
-    """Forecast the latest days, and tomorrow, with models trained on the days before them."""
-    days, first = history.days, -1 - min(BACKTEST_DAYS, len(history.days) // 4)
-    progress(0, 2)
-    backtest = _forecasts(days[:first], days[first:-1])
-    progress(1, 2)
-    tomorrow = _forecasts(days[:-1], days[-1:])
-    progress(2, 2)
-    return {method: np.vstack([backtest[method], tomorrow[method]]) for method in backtest}
 
 
 def _scores(backtest: pd.DataFrame) -> pd.DataFrame:

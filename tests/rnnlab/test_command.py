@@ -10,7 +10,7 @@ import torch
 from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
-from rnnlab import dayahead
+from rnnlab import methods
 from rnnlab.command import app
 from rnnlab.files import read_series
 from rnnlab.tomorrow import forecast_tomorrow
@@ -24,7 +24,7 @@ DEMAND = pd.Series(50 + 20 * np.sin(TIMES.hour / 4) + NOISE, TIMES, name=NAME).r
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     torch.set_num_threads(1)
-    monkeypatch.setattr(dayahead, "UPDATES", 1)
+    monkeypatch.setattr(methods, "UPDATES", (1, 1))
     monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.chdir(tmp_path)
     DEMAND.shift(freq="h").to_csv("demand.csv")

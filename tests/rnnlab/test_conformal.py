@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnlab.conformal import adaptive_margins, margin
+from rnnlab.conformal import adaptive_margins, interpolated_margin, margin
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,11 @@ def test_a_days_margin_depends_only_on_earlier_days():
     first, second = (adaptive_margins(calibration, e, 0.8) for e in (errors, changed))
     assert np.array_equal(first[:11], second[:11])
     assert (second[11] > first[11]).all()
+
+
+def test_with_six_errors_only_the_interpolated_margin_stays_near_its_level():
+    *past, new = np.random.default_rng(0).normal(size=(7, 20_000))
+    covered = [
+        np.mean(abs(new) <= size(np.array(past), 0.8)) for size in (margin, interpolated_margin)
+    ]
+    assert covered == pytest.approx([6 / 7, 0.8], abs=0.02)

@@ -10,7 +10,7 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
-from rnnlab import dayahead
+from rnnlab import methods
 from rnnlab.command import app
 from rnnlab.series import signal
 
@@ -32,7 +32,7 @@ def test_the_lessons_commands_give_a_forecast_and_a_band(
     language, name, weather, out, tmp_path, monkeypatch
 ):
     torch.set_num_threads(1)
-    monkeypatch.setattr(dayahead, "UPDATES", 1)
+    monkeypatch.setattr(methods, "UPDATES", (1, 1))
     monkeypatch.chdir(tmp_path)
     times = pd.date_range("2024-04-01", periods=70 * 24, freq="h", name="time")
     noise = np.random.default_rng(0).normal(size=(2, len(times)))

@@ -7,7 +7,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnlab import dayahead
+from rnnlab import methods
 from rnnlab.history import History
 from rnnlab.meters import Meter
 from rnnlab.remarks import LOCALES, catalogue
@@ -22,7 +22,7 @@ def brief_training(monkeypatch):
     """Most of these tests are about the data's journey, which one epoch shows as well as any."""
     torch.set_num_threads(1)
     with monkeypatch.context() as patch:
-        patch.setattr(dayahead, "UPDATES", 1)
+        patch.setattr(methods, "UPDATES", (1, 1))
         yield patch
 
 
@@ -57,7 +57,7 @@ def test_a_fully_trained_forecast_follows_tomorrows_known_input_in_real_units(br
     assert result.forecast.index.equals(heat.index[-24:])
     assert np.mean(abs(result.forecast / expected - 1)) < 0.03
     assert result.scores.MAE["blend"] < result.scores.MAE[["yesterday", "last_week"]].min() / 2
-    assert result.notes == []
+    assert [note.key for note in result.notes] == ["short_backtest"]
     assert (result.low < result.forecast).all() and (result.forecast < result.high).all()
 
 
@@ -251,7 +251,7 @@ def test_the_callers_data_and_random_numbers_are_left_alone():
 
 
 def test_the_shortest_history_that_the_message_asks_for_is_enough():
-    assert len(forecast_tomorrow(town(days=64)).forecast) == 24
+    assert len(forecast_tomorrow(town(days=14)).forecast) == 24
 
 
 REFUSALS = [
@@ -264,7 +264,7 @@ REFUSALS = [
     (town().map("{:.1f}".format).str.replace(".", ","), None, "decimal=','"),
     (town().resample("D").mean(), None, "every 24 hours"),
     (town()[::2], None, "every 2 hours"),
-    (town(days=63), None, "55 usable days"),
+    (town(days=13), None, "5 usable days"),
     (town().between_time("08:00", "18:00"), None, "0 usable days"),
     (pd.concat([town(), town() + 1]), None, "different values"),
     (pd.concat([town(), town() + 1]).tz_localize(None), None, "different values"),
