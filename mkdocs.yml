@@ -53,7 +53,7 @@ plugins:
       # Whole words and their beginnings, in any language: stemming hides accent-free matches.
       lang: en
       pipeline: []
-      separator: '[\s\-,:;.!¡?¿=\[\]()"“”«»/]+'
+      separator: '[\s\-,:;.!¡?¿=\[\]()"“”«»/`*+^~]+'
 
 markdown_extensions:
   - attr_list

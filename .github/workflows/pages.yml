@@ -34,7 +34,8 @@ jobs:
       - run: make
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}/
-          REPO_URL: ${{ github.server_url }}/${{ github.repository }}
+          # Readers cannot open a private repository, so the site must not point at one.
+          REPO_URL: ${{ !github.event.repository.private && format('{0}/{1}', github.server_url, github.repository) || '' }}
           SOLUTIONS: ${{ vars.SOLUTIONS || 'true' }}
           TORCH_INDEX: https://download.pytorch.org/whl/cpu
       - uses: actions/upload-pages-artifact@v3
@@ -63,6 +64,7 @@ jobs:
   # solution that leaves the site leaves the branch too.
   colab:
     needs: deploy
+    if: ${{ !github.event.repository.private }}
     runs-on: ubuntu-latest
     permissions:
       contents: write

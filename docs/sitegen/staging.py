@@ -10,7 +10,7 @@ from sitegen.cache import digest, file_digests, remember
 from sitegen.course import ORIGINAL, Course, Fault, Source
 from sitegen.execution.runner import Job, execute
 from sitegen.pages import exercises
-from sitegen.pages.edition import Edition
+from sitegen.pages.edition import HOME, Edition
 from sitegen.pages.hosting import Hosting
 from sitegen.translation.checks import record, require_python, require_same_code, staleness
 
@@ -52,6 +52,9 @@ def stage(course: Course, hosting: Hosting, solutions: bool, only: list[str]) ->
         editions[source.language].add_exercise(source)
     for source in (version for document in documents for version in versions[document]):
         editions[source.language].add_document(source)
+    for edition in editions.values():
+        edition.lay_path(is_draft=bool(only))
+    require_one_path(editions)
     return editions
 
 
@@ -74,6 +77,14 @@ def checked_versions(course: Course, original: Source, is_draft: bool, rules: st
     for warning in filter(None, remember(course.cache / "checked" / f"{key}.gz", warnings)):
         log.log(logging.INFO if is_draft else logging.WARNING, warning)
     return [original, *translations]
+
+
+def require_one_path(editions: dict[str, Edition]) -> None:
+    paths = {lang: [(stop.uri, stop.minutes) for stop in e.path] for lang, e in editions.items()}
+    for language, path in paths.items():
+        if path != paths[ORIGINAL]:
+            problem = "has other names, minutes or order on its path than the original."
+            raise Fault(f"docs/{language}/{HOME}", problem)
 
 
 def require_no_orphans(course: Course) -> None:

@@ -327,7 +327,7 @@ assert inside["adaptive", 95][32].mean() < 0.8
 # November. The read-out is for all 91.
 
 
-# %% alt="Four days of observed demand with the forecast and its band, whose level a slider sets. Demand stays in or near the band at the weekend, but falls far below it on Monday and somewhat below on Tuesday."
+# %% tags=["cover"] alt="Four days of observed demand with the forecast and its band, whose level a slider sets. Demand stays in or near the band at the weekend, but falls far below it on Monday and somewhat below on Tuesday."
 def four_days(p, label):
     key = {text: k for k, text in names.items()}[label], p
     middle, half = centre[30:34].ravel(), reach[key][30:34].ravel()

@@ -335,7 +335,7 @@ assert inside["adaptive", 95][32].mean() < 0.8
 # días, a partir del sábado 1 de noviembre; las cifras corresponden a los 91.
 
 
-# %% alt="Cuatro días de demanda observada con el pronóstico y su banda, cuyo nivel se ajusta con un control. La demanda se mantiene dentro de la banda o cerca el fin de semana, pero cae muy por debajo el lunes y algo por debajo el martes."
+# %% tags=["cover"] alt="Cuatro días de demanda observada con el pronóstico y su banda, cuyo nivel se ajusta con un control. La demanda se mantiene dentro de la banda o cerca el fin de semana, pero cae muy por debajo el lunes y algo por debajo el martes."
 def four_days(p, label):
     key = {text: k for k, text in names.items()}[label], p
     middle, half = centre[30:34].ravel(), reach[key][30:34].ravel()

@@ -2,6 +2,7 @@
 
 Stock runs one notebook after another, and the languages share their code. So, to save minutes, its
 cold build is timed in English and multiplied by the number of languages, unless --all-languages.
+--quick leaves that build out, which is over half of the run.
 """
 
 import argparse
@@ -112,16 +113,17 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main(bench, all_languages):
+def main(bench, all_languages, quick):
     print("| Case | Ours | Compared with | Result |\n|---|--:|--:|---|")
     cold, executed = bench.build()
     spread = bench.training_seconds() / cores()
     basis = f"{spread:.0f} s of training a core"
     row(f"Cold, {len(executed)} notebooks", f"{cold:.0f} s", basis, f"{cold / spread - 1:+.0%}")
-    times = 1 if all_languages else len(bench.course.languages)
-    stock = bench.build_stock(lambda source: all_languages or source.language == ORIGINAL)
-    basis = f"stock, {stock:.0f} s" + ("" if all_languages else f" in English, times {times}")
-    row("Cold", f"{cold:.0f} s", basis, f"{times * stock / cold:.1f}x faster")
+    if not quick:
+        times = 1 if all_languages else len(bench.course.languages)
+        stock = bench.build_stock(lambda source: all_languages or source.language == ORIGINAL)
+        basis = f"stock, {stock:.0f} s" + ("" if all_languages else f" in English, times {times}")
+        row("Cold", f"{cold:.0f} s", basis, f"{times * stock / cold:.1f}x faster")
 
     bench.append(EDITED, "\n# %% [markdown]\n# One more sentence.\n")
     (ours, executed), stock = bench.build(), bench.build_stock(lambda s: s.stem == EDITED)
@@ -145,7 +147,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"only these notebooks, and {EDITED}")
     parser.add_argument("--all-languages", action="store_true")
+    parser.add_argument("--quick", action="store_true", help="without stock's cold build")
     options = parser.parse_args()
     names = options.names and [EDITED, *options.names]
     with tempfile.TemporaryDirectory() as folder:
-        main(Bench(Path(folder), names), options.all_languages)
+        main(Bench(Path(folder), names), options.all_languages, options.quick)

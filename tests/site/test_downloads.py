@@ -1,6 +1,7 @@
 """The notebooks that a reader takes away."""
 
 import importlib.util
+import re
 import subprocess
 import zipfile
 from importlib.metadata import version
@@ -8,8 +9,9 @@ from types import SimpleNamespace
 
 import nbformat
 import pytest
+import yaml
 
-from tests.site.tiny import SECOND
+from tests.site.tiny import ROOT, SECOND
 
 WHEEL = "rnnlab-9.9-py3-none-any.whl"
 
@@ -79,6 +81,16 @@ def test_a_published_site_links_its_downloads_back_and_to_colab(tiny, monkeypatc
     assert install(notebook, absent=[]) == []
     assert install(notebook, absent=["pandas"]) == ["pandas", torch, numpy]
     assert install(notebook, absent=["rnnlab", "torch"]) == [wheel, numpy]
+
+
+def test_a_site_from_a_private_repository_does_not_point_at_it(tiny, monkeypatch):
+    jobs = yaml.safe_load((ROOT / ".github/workflows/pages.yml").read_text("utf-8"))["jobs"]
+    settings = next(step["env"] for step in jobs["build"]["steps"] if step.get("run") == "make")
+    assert re.fullmatch(r"\$\{\{ !\S+\.private && .* \|\| '' \}\}", settings["REPO_URL"])
+    monkeypatch.setenv("REPO_URL", "")  # What that comes to.
+    tiny.build()
+    page = tiny.page("lessons/01-first")
+    assert page.select("a[download]") and not page.select("a[href*=colab], .md-source")
 
 
 def test_a_site_with_no_address_asks_for_the_wheel(built, install, tmp_path, monkeypatch):

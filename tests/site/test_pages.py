@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitegen.course import Fault
-from sitegen.pages.fields import fill
+from sitegen.pages.fields import fill, localised
 from tests.site.tiny import SECOND
 
 SPANISH_MARKS = {"decimal_mark": ",", "thousands_mark": " ", "percent_sign": " %"}
@@ -151,6 +151,18 @@ def test_a_spanish_number_reads_back_as_the_same_value(value, digits):
     assert float(text.translate(str.maketrans(",\N{MINUS SIGN}", ".-", " "))) == round(
         value, digits
     )
+
+
+@pytest.mark.parametrize(
+    ("caption", "spanish"),
+    [
+        ("Cobertura 78.6%, anchura 0.52.", "Cobertura 78,6 %, anchura 0,52."),
+        ("1,500 pueblos: 1.2e-03, 2.5", "1 500 pueblos: 1,2e-03, 2,5"),
+        ("2014-11-03, 3.11.7, 0,125 o 2,5", "2014-11-03, 3.11.7, 0,125 o 2,5"),
+    ],
+)
+def test_a_caption_s_numbers_take_the_language_s_marks(caption, spanish):
+    assert localised(caption, SPANISH_MARKS) == spanish
 
 
 @pytest.mark.parametrize("text", ["`{{x}}`", "$a^{{x}}$", "$$\n{{x}}\n$$", "```\n{{x}}\n```"])

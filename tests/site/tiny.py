@@ -100,9 +100,7 @@ class Tiny:
         for folder in ("grader", "solutions"):
             (self.root / folder).mkdir()
         for language in ("en", "es"):
-            self.write(
-                f"docs/{language}/index.md", "# Home\n\n<!-- lessons -->\n\n<!-- wheel -->\n"
-            )
+            self.write(f"docs/{language}/index.md", "# Home\n\n<!-- path -->\n\n<!-- wheel -->\n")
             shutil.copy(ROOT / f"docs/{language}/site.toml", self.root / "docs" / language)
         self.write_lesson("01-first", FIRST)
         self.write_lesson("02-second", SECOND)

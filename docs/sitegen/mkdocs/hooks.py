@@ -10,12 +10,13 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from sitegen.course import ORIGINAL, Course, Fault, prefix
 from sitegen.mkdocs import cells, material
 from sitegen.mkdocs.building import reporting
-from sitegen.mkdocs.navigation import navigation
+from sitegen.mkdocs.navigation import follow_path, navigation
 from sitegen.pages import exercises
 from sitegen.pages.edition import Edition
 from sitegen.pages.font import maths_font
@@ -79,6 +80,10 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
     material.adapt_files(files, config, edition)
 
 
+def on_nav(nav: Navigation, config: MkDocsConfig, **_: Any) -> None:
+    follow_path(nav.pages, edition_of(config))
+
+
 def on_env(env: Environment, **_: Any) -> None:
     env.bytecode_cache = material.CompiledTemplates()
 
@@ -98,8 +103,7 @@ def on_page_content(html: str, page: Page, config: MkDocsConfig, **_: Any) -> st
 
 
 def on_page_context(context: dict[str, Any], page: Page, config: MkDocsConfig, **_: Any) -> None:
-    extra = config.extra
-    context["languages"] = material.language_links(extra["editions"], extra["language"], page.url)
+    material.join_languages(context, config, page.url)
 
 
 def on_post_page(html: str, config: MkDocsConfig, **_: Any) -> str:

@@ -10,10 +10,11 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from sitegen.course import prefix
+from sitegen.course import ORIGINAL, prefix
 from sitegen.pages.edition import Edition
 
-FOLD_ACCENTS = Path(__file__).with_name("fold-accents.js")
+SEARCH = Path(__file__).with_name("search.js")
+WORDING = {"search.placeholder": "search", "search.result.placeholder": "search_prompt"}
 UNUSED = re.compile(r"\.map$|^assets/javascripts/lunr/")
 
 
@@ -35,18 +36,22 @@ def speak(config: MkDocsConfig, edition: Edition) -> None:
     config.site_description = edition.words["site_description"]
     for palette in config.theme["palette"]:
         palette["toggle"]["name"] = edition.words["switch_theme"]
+    config.extra["wording"] = {theirs: edition.words[ours] for theirs, ours in WORDING.items()}
+    if edition.language != ORIGINAL:
+        config.theme.static_templates.discard("404.html")  # The root's one serves all languages.
     # True shows `partials/alternate.html`. Given a list, the theme would ask each page of each
     # language for a sitemap.
     config.extra["alternate"] = True
 
 
-def language_links(editions: dict[str, Edition], language: str, url: str) -> list[dict[str, Any]]:
-    """This page in each language, relative to this language's root."""
-    up = "../" * prefix(language).count("/")
-    return [
-        {"language": other, "name": edition.words["language"], "link": up + prefix(other) + url}
-        for other, edition in editions.items()
+def join_languages(context: dict[str, Any], config: MkDocsConfig, url: str) -> None:
+    """Link the page at `url` to its translations, and let them share the reader's theme."""
+    root = f"{context['base_url']}/" + "../" * prefix(config.extra["language"]).count("/")
+    context["languages"] = [
+        {"language": other, "name": edition.words["language"], "link": root + edition.folder + url}
+        for other, edition in config.extra["editions"].items()
     ]
+    config.extra["scope"] = root  # The theme stores its settings under this address.
 
 
 def adapt_files(files: Files, config: MkDocsConfig, edition: Edition) -> None:
@@ -55,7 +60,7 @@ def adapt_files(files: Files, config: MkDocsConfig, edition: Edition) -> None:
             files.remove(file)
         elif file.src_uri.startswith("assets/javascripts/workers/search"):
             script = f"const STOP_WORDS = {json.dumps(edition.words['stop_words'].split())};\n"
-            script += FOLD_ACCENTS.read_text(encoding="utf-8") + file.content_string
+            script += SEARCH.read_text(encoding="utf-8") + file.content_string
             files.remove(file)
             files.append(File.generated(config, file.src_uri, content=script))
 

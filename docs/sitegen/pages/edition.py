@@ -8,7 +8,8 @@ from itertools import count
 
 from nbformat import NotebookNode
 
-from sitegen.course import Course, Fault, Source, code_cells, prefix
+from sitegen.course import Course, Fault, Source, code_cells, has_tag, prefix
+from sitegen.execution.kernel import FIGURE
 from sitegen.execution.runner import Run
 from sitegen.pages import exercises
 from sitegen.pages.downloads import download
@@ -17,7 +18,10 @@ from sitegen.pages.hosting import Hosting
 from sitegen.pages.links import folder_of, relative, relink
 from sitegen.pages.maths import set_apart
 from sitegen.pages.outputs import finished
+from sitegen.pages.path import BLOCK, Stop, listed, read_path
 
+HOME = "index.md"
+COVER = "<!-- cover -->"
 FIGURE_SLOT = "<figure></figure>"
 CELL_SLOT = '<div data-cell="{}"></div>'
 
@@ -57,15 +61,32 @@ class Edition:
         self.course, self.language, self.hosting = course, language, hosting
         self.is_left_out = is_left_out
         self.words = course.catalogue(language)
+        self.folder = prefix(language)
         self.pages: dict[str, Page] = {}
+        self.path: list[Stop] = []
+        self.optional: set[str] = set()
 
     def add_document(self, source: Source) -> None:
-        """Add these last: one may hold a list of the others, such as `<!-- lessons -->`."""
         wheel = self.hosting.wheel
-        up = "../" * (folder_of(source.name) + prefix(self.language)).count("/")
+        up = "../" * (folder_of(source.name) + self.folder).count("/")
         markdown = source.read().replace("<!-- wheel -->", f'<a href="{up}{wheel}">{wheel}</a>')
-        markdown = re.sub(r"^<!-- (lessons|exercises) -->$", self._contents, markdown, flags=re.M)
         self._add(Page(source, source.name, markdown))
+
+    def lay_path(self, is_draft: bool) -> None:
+        """Call this last: it orders the lessons and exercises, and shows them on the home page."""
+        uris = [uri for uri in self.pages if uri.startswith(("lessons/", "exercises/"))]
+        source = Source(self.course.root, "docs", self.language, HOME)
+        self.path = read_path(source, uris, is_draft)
+        if home := self.pages.get(HOME):
+            minutes = sum(stop.minutes for stop in self.path if stop.uri not in self.optional)
+            home.code = self._cover()
+            if COVER in home.markdown and not (home.code or is_draft):
+                raise Fault(source, "shows the figure tagged `cover`, but no cell has that tag.")
+            home.markdown = (
+                BLOCK.sub(self._path, home.markdown)
+                .replace(COVER, CELL_SLOT.format(0) if home.code else "")
+                .replace("<!-- hours -->", str(round(minutes / 60)))
+            )
 
     def add_lesson(self, source: Source, notebook: NotebookNode, run: Run) -> None:
         self._add_notebook(source, "lessons", source.stem, notebook, run)
@@ -76,6 +97,8 @@ class Edition:
         self._add_notebook(source, "solutions", f"{source.stem}-solution", notebook, run)
 
     def add_exercise(self, source: Source) -> None:
+        if exercises.is_optional(source):
+            self.optional.add(f"exercises/{source.stem}.md")
         ending = [exercises.folded_hints(source, self.words)]
         if not self.is_left_out(solution := f"solutions/{source.stem}.md"):
             ending.append(self.words["see_solution"].format(link=f"../{solution}"))
@@ -108,15 +131,26 @@ class Edition:
         self.pages[page.uri] = page
 
     def _online(self, page: str) -> str | None:
-        path = prefix(self.language) + folder_of(page)
+        path = self.folder + folder_of(page)
         return None if self.is_left_out(page) else self.hosting.address(path)
 
     def _buttons(self, path: str) -> str:
         links = [f'<a class="button" href="../../{path}" download>{self.words["download"]}</a>']
-        if colab := self.hosting.colab(prefix(self.language) + path):
+        if colab := self.hosting.colab(self.folder + path):
             links.append(f'<a class="button" href="{escape(colab)}">{self.words["colab"]}</a>')
         return f'<div class="notebook-links">{"".join(links)}</div>'
 
-    def _contents(self, marker: re.Match[str]) -> str:
-        listed = [page for uri, page in self.pages.items() if uri.startswith(f"{marker[1]}/")]
-        return "\n".join(f"- [{page.title}]({page.uri})" for page in listed)
+    def _path(self, _: re.Match[str]) -> str:
+        lines = [
+            listed(stop, self.pages[stop.uri].title, stop.uri in self.optional, self.words)
+            for stop in self.path
+        ]
+        return "\n".join(['<div class="path" markdown="1">', "", *lines, "", "</div>"])
+
+    def _cover(self) -> list[NotebookNode]:
+        """The figure tagged `cover`, as a still picture without its code."""
+        for cell in (cell for page in self.pages.values() for cell in page.code):
+            if has_tag(cell, "cover"):
+                pictures = [output for output in cell.outputs if FIGURE in output.get("data", {})]
+                return [NotebookNode(cell, outputs=pictures, metadata={"tags": ["hide-input"]})]
+        return []

@@ -26,6 +26,12 @@ def number(source: Source) -> int:
     return list(exercises()).index(source.stem) + 1
 
 
+def is_optional(source: Source) -> bool:
+    from grader.course import exercises
+
+    return not exercises()[source.stem].default
+
+
 def statement(source: Source) -> NotebookNode:
     from grader.starters.notebooks import starter
 
@@ -42,7 +48,8 @@ def folded_hints(source: Source, words: dict[str, Any]) -> str:
     from grader.starters.hints import hints
 
     folds = [
-        f'<details markdown="1"><summary>{words["hint"]} {rank}</summary>\n\n{hint}\n\n</details>'
+        f'<details class="hint" markdown="1"><summary>{words["hint"]} {rank}</summary>'
+        f"\n\n{hint}\n\n</details>"
         for rank, hint in enumerate(hints(source.stem, source.language), 1)
     ]
     return "\n\n".join([f"## {words['hints']}", words["hints_advice"], *folds])

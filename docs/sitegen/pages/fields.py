@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 FIELD = re.compile(r"\{\{([A-Za-z_]\w*)((?:\[[^\]\n]+\])*)(?::([^{}\n]*))?\}\}")
+FORMATTED = re.compile(r"(?<![\w.,])(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?%?(?![.,]?\d)")
 # Braces mean something else in code and in maths.
 LITERAL = re.compile(r"(```.*?```|`[^`\n]*`|\$\$.*?\$\$|(?<!\\)\$(?!\s)[^$\n]+(?<!\s)\$)", re.S)
 
@@ -41,5 +42,14 @@ def _number(field: re.Match[str], values: dict[str, Any], words: dict[str, Any])
         text = format(value, spec)
     except ValueError as error:
         raise ValueError(f"{field[0]}: {error}.") from None
+    return _with_marks(text, words).replace("-", "\N{MINUS SIGN}")
+
+
+def localised(caption: str, words: dict[str, Any]) -> str:
+    """Numbers that Python formatted, with the language's marks."""
+    return FORMATTED.sub(lambda number: _with_marks(number[0], words), caption)
+
+
+def _with_marks(number: str, words: dict[str, Any]) -> str:
     marks = {".": words["decimal_mark"], ",": words["thousands_mark"], "%": words["percent_sign"]}
-    return text.translate(str.maketrans(marks | {"-": "\N{MINUS SIGN}"}))
+    return number.translate(str.maketrans(marks))

@@ -8,6 +8,8 @@ from math_core import LatexError, LatexToMathML
 FORMULA = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.S)
 VERBATIM = re.compile(r"<(code|pre|math)\b.*?</\1>", re.S)
 UNREAD = re.compile(r"\$\$.{0,40}|\$[^$<\n]*\\[a-zA-Z]{2}.{0,30}")
+# In a formula on its own line, Firefox would draw these as large as a sum sign.
+CIRCLED = re.compile("<mo(?=[^<>]*>[⊕⊖⊗⊙])")
 CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -30,4 +32,5 @@ def _mathml(formula: re.Match[str]) -> str:
         mathml = CONVERTER.convert_with_local_state(tex, displaystyle=is_block)
     except LatexError as error:
         raise ValueError(f"bad formula {tex.strip()!r}: {error}") from None
+    mathml = CIRCLED.sub('<mo largeop="false"', mathml)
     return f'<div class="formula" tabindex="0">{mathml}</div>' if is_block else mathml

@@ -7,9 +7,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from sitegen.course import ORIGINAL, Fault, Source, excerpt, has_tag
-from sitegen.execution.kernel import FIGURE
+from sitegen.execution.kernel import EXPLORER, FIGURE
 from sitegen.execution.runner import Run
-from sitegen.pages.fields import fill, require_same_values
+from sitegen.pages.fields import fill, localised, require_same_values
 
 NOT_RUN: dict[str, Any] = {"outputs": [], "values": {}}  # A starter is never executed.
 
@@ -35,6 +35,7 @@ def finished(
                 values |= result["values"]
                 cell.outputs = nbformat.from_dict(result["outputs"])
                 _describe_figure(cell, with_numbers(cell.metadata.pop("alt", "")))
+                _localise_controls(cell, words)
             else:
                 cell.source = with_numbers(cell.source)
         except ValueError as error:
@@ -57,3 +58,13 @@ def _describe_figure(cell: NotebookNode, alt: str) -> None:
         raise ValueError('its figure has no alt text. Start it with # %% alt="What it shows".')
     for image in images:
         image["text/plain"] = alt
+
+
+def _localise_controls(cell: NotebookNode, words: dict[str, Any]) -> None:
+    """A caption reads as prose, although code wrote it."""
+    for data in (output.data for output in cell.outputs if EXPLORER in output.get("data", {})):
+        data["text/plain"] = localised(data["text/plain"], words)
+        for frame in data[EXPLORER].frames:
+            frame.caption = localised(frame.caption, words)
+        for control in data[EXPLORER].controls:
+            control["values"] = [localised(value, words) for value in control["values"]]

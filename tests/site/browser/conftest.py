@@ -3,8 +3,10 @@
 import os
 import shutil
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,19 +17,45 @@ from tests.site import real
 PHONE = {"width": 390, "height": 844}
 
 
-class Quiet(SimpleHTTPRequestHandler):
+class Host(SimpleHTTPRequestHandler):
+    """As GitHub Pages does, it answers for a missing file with the site's own page."""
+
+    def send_error(self, code, *_):
+        self.send_response(code)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(Path(self.directory, "course/404.html").read_bytes())
+
     def log_message(self, *_):
         pass
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
+@contextmanager
+def hosting(root):
+    """The address of `root`'s folder `course`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=root)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/course/"
+        server.shutdown()
+
+
+def program(setting, *names):
+    path = next(filter(None, map(shutil.which, [os.environ.get(setting, ""), *names])), None)
     if not path:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("Install Chromium, or set CHROMIUM to its path.")
+        give_up(f"Install {names[0]}, or set {setting} to its path.")
     return path
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return program("CHROMIUM", "chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    return program("FIREFOX", "firefox-esr", "firefox")
 
 
 # Playwright holds an event loop while it is open, which other tests' kernels must not inherit.
@@ -40,12 +68,17 @@ def browser(chromium):
 @pytest.fixture(scope="session")
 def site(chromium, tmp_path_factory):
     root = tmp_path_factory.mktemp("host")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=root)) as server:
-        url = f"http://127.0.0.1:{server.server_port}/course/"
+    with hosting(root) as url:
         real.build(root / "course", SITE_URL=url, REPO_URL="https://github.com/owner/course")
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield SimpleNamespace(url=url, folder=root / "course")
-        server.shutdown()
+
+
+@pytest.fixture
+def unaddressed(built, tmp_path):
+    """The tiny course, which was built without being told its address."""
+    shutil.copytree(built.site, tmp_path / "course")
+    with hosting(tmp_path) as url:
+        yield url
 
 
 @pytest.fixture
@@ -57,6 +90,10 @@ def visit(browser, site):
         problems.append(f"request to another host: {route.request.url}")
         route.abort()
 
+    def note_failure(request):
+        if "ERR_ABORTED" not in request.failure:  # That is a reader moving on.
+            problems.append(f"failed: {request.url}")
+
     def open_page(path, **options):
         contexts.append(browser.new_context(**{"viewport": PHONE, **options}))
         contexts[-1].route(lambda url: not url.startswith(site.url), refuse)
@@ -65,7 +102,7 @@ def visit(browser, site):
         page.on("console", lambda said: said.type == "error" and problems.append(said.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("response", lambda answer: answer.status >= 400 and problems.append(answer.url))
-        page.on("requestfailed", lambda request: problems.append(f"failed: {request.url}"))
+        page.on("requestfailed", note_failure)
         page.goto(site.url + path, wait_until="networkidle")
         return page
 

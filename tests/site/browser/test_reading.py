@@ -45,7 +45,9 @@ def test_a_page_reads_well_on_a_phone(visit, site, path):
     assert page.locator("article h1").count() == 1
     check_both_themes(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    for image in page.locator(".cell img").all():
+    for table in page.locator(".md-typeset__scrollwrap:not(.output *)").all():
+        assert table.evaluate("(box) => box.scrollWidth <= box.clientWidth"), table.inner_text()
+    for image in page.locator(".cell picture img").all():
         svg = (site.folder / path / image.get_attribute("src")).read_text("utf-8")
         zoom = image.bounding_box()["width"] / float(re.search(r'viewBox="0 0 (\S+)', svg)[1])
         # Matplotlib draws each text at 100 points, and scales it to its size.

@@ -63,15 +63,13 @@
     if (frame.band) {
       const [low, high] = frame.band;
       const d = trace([...frame.x, ...[...frame.x].reverse()], [...low, ...[...high].reverse()], x, y);
-      add(svg, "path", { class: "band", d, fill: ink(frame.band_colour), opacity: 0.28 });
+      add(svg, "path", { class: "band", d, style: ink(frame.band_colour) });
     }
     for (const line of frame.lines) {
       add(svg, "path", {
         class: "line",
         d: trace(frame.x, line.y, x, y),
-        fill: "none",
-        stroke: ink(line.colour),
-        "stroke-width": 2,
+        style: ink(line.colour),
         "stroke-dasharray": line.dashed ? "6 4" : "none",
       });
     }
@@ -81,9 +79,7 @@
     legend.replaceChildren();
     for (const line of frame.lines) {
       const entry = add(legend, "span");
-      const swatch = add(entry, "i").style;
-      swatch.borderColor = ink(line.colour);
-      swatch.borderTopStyle = line.dashed ? "dashed" : "solid";
+      add(entry, "i", { style: ink(line.colour), class: line.dashed ? "dashed" : "" });
       entry.append(line.label);
     }
   }
@@ -119,9 +115,9 @@
     caption.setAttribute("aria-live", "polite");
     const inputs = data.controls.map((control) => addControl(figure, control));
 
+    // The style sheet picks one, by theme and by medium.
+    const ink = (colour) => `--light: ${colour}; --dark: ${data.dark[colour] ?? colour}`;
     const draw = () => {
-      const dark = document.body.dataset.mdColorScheme === "slate";
-      const ink = (colour) => (dark && data.dark[colour]) || colour;
       const index = inputs.reduce((sum, input, i) => sum * data.controls[i].values.length + +input.value, 0);
       const frame = data.frames[index];
       drawChart(svg, data, frame, chart.clientWidth, ink);
@@ -129,7 +125,6 @@
       caption.textContent = frame.caption;
     };
     figure.addEventListener("input", draw);
-    document.addEventListener("theme", draw);
     addEventListener("resize", draw);
     draw();
   }
