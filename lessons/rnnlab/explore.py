@@ -90,6 +90,7 @@ def explore(
     for line in first.lines:
         axes.plot(first.x, line.y, "--" if line.dashed else "-", c=line.colour, label=line.label)
     axes.set(xlabel=xlabel, ylabel=ylabel, yscale="log" if log else "linear")
+    axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside upper center", ncols=2)
     plt.show()
     display(explorer)

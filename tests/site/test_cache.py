@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import rnnlab
-from tests.site.tiny import SECOND
+from tests.site.tiny import ROOT, SECOND, Tiny
 
 
 def test_prose_and_comments_are_updated_without_executing(tiny):
@@ -155,3 +155,23 @@ def test_notebooks_also_run_where_there_is_no_fork(tiny, monkeypatch):
     tiny.write_lesson("02-second", SECOND.replace("7", "8"))
     assert tiny.build("02-second") == ["02-second"]
     assert "48" in tiny.text("es/lessons/02-second")
+
+
+def test_an_exercise_s_page_follows_its_notebook_and_the_grader_s_words(tmp_path):
+    for name in ("grader", "solutions"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    copy = Tiny(tmp_path)
+    copy.write("pyproject.toml", "")
+    script = (
+        "import pathlib; from sitegen.course import Source; from sitegen.pages import exercises; "
+        "print(ascii(exercises.statement(Source(pathlib.Path(), 'solutions', 'en', 'gru.py'))))"
+    )
+
+    def statement():
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+    assert statement() == statement()
+    copy.edit("solutions/en/gru.py", "# # ", "# # Retitled ")
+    assert "Retitled" in statement()
+    copy.edit("grader/exercises/gru/en.toml", "Your model", "Reworded. Your model")
+    assert "Reworded." in statement()

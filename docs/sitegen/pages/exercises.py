@@ -4,14 +4,18 @@ It is imported on each use, because a preview must show the grader's files as th
 """
 
 import sys
+from functools import cache
 from typing import Any
 
-from nbformat import NotebookNode
+import jupytext
+from nbformat import NotebookNode, from_dict
 
-from sitegen.course import Fault, Source
+from sitegen.cache import digest, file_digests, remember
+from sitegen.course import ORIGINAL, Course, Fault, Source
 
 
 def forget_the_grader() -> None:
+    _packages.cache_clear()
     for name in [name for name in sys.modules if name.partition(".")[0] in ("grader", "rnnlab")]:
         del sys.modules[name]
 
@@ -33,15 +37,33 @@ def is_optional(source: Source) -> bool:
 
 
 def statement(source: Source) -> NotebookNode:
-    from grader.starters.notebooks import starter
-
-    return starter(source.stem, source.language)
+    return _made_by("starter", source)
 
 
 def solution(source: Source) -> NotebookNode:
-    from grader.starters.notebooks import worked_solution
+    return _made_by("worked_solution", source)
 
-    return worked_solution(source.stem, source.language)
+
+def _made_by(maker: str, source: Source) -> NotebookNode:
+    """Kept between builds: making it parses the notebook, and imports the exercise's checks."""
+
+    def make() -> NotebookNode:
+        from grader.messages import Unusable
+        from grader.starters import notebooks
+
+        try:
+            return getattr(notebooks, maker)(source.stem, source.language)
+        except Unusable as error:
+            raise Fault(source, error.message.text(ORIGINAL)) from None
+
+    course = Course(source.root)
+    key = digest(maker, str(source), source.read(), _packages(course), jupytext.__version__)
+    return from_dict(remember(course.cache / "exercises" / f"{key}.gz", make))
+
+
+@cache
+def _packages(course: Course) -> str:
+    return digest([file_digests(course.root / name) for name in ("grader", "lessons/rnnlab")])
 
 
 def folded_hints(source: Source, words: dict[str, Any]) -> str:

@@ -58,6 +58,11 @@ def firefox():
     return program("FIREFOX", "firefox-esr", "firefox")
 
 
+@pytest.fixture(scope="session")
+def jupyter_lab():
+    return program("JUPYTERLAB", "jupyter-lab")
+
+
 # Playwright holds an event loop while it is open, which other tests' kernels must not inherit.
 @pytest.fixture(scope="module")
 def browser(chromium):

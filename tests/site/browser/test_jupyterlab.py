@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import time
 
 import pytest
@@ -23,11 +22,11 @@ OPTIONS = [
 
 
 @pytest.fixture
-def lab(tmp_path):
+def lab(jupyter_lab, tmp_path):
     """A JupyterLab with no history, serving `tmp_path`. Yields its address and token."""
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     env = os.environ | dict.fromkeys(folders, str(tmp_path / "state"))
-    command = [sys.executable, "-m", "jupyterlab", *OPTIONS]
+    command = [jupyter_lab, *OPTIONS]
     with subprocess.Popen(command, cwd=tmp_path, env=env) as server:
         try:
             # It writes this page once it has written its details.
