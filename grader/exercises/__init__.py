@@ -27,6 +27,9 @@ COURSE = Course(
             "QUANTILES_CONCLUSION",
             default=True,
         ),
+        Exercise("by-hand", ["one_gru_step", "unroll_any_step"]),
+        Exercise("backtest", ["backtest_from_origins", "paired_mae_gain"]),
+        Exercise("day-ahead", trainers=["train_town_forecaster"]),
     ],
     imports=("torch", "numpy", "rnnlab", "matplotlib", "tqdm", "IPython"),
     preload=(

@@ -29,7 +29,8 @@ def test_a_starter_is_a_valid_notebook_with_its_terms_and_check(exercise_id, lan
     assert notebook.metadata.rnnlab == {"language": language}
     assert notebook.metadata.kernelspec.name == "python3"
     assert terms(exercise_id, language) in text_of(notebook)
-    assert re.findall(r"^- \*\*(\w)\.\*\*", text_of(notebook), re.MULTILINE) == list("abcd")
+    options = re.findall(r"^- \*\*(\w)\.\*\*", text_of(notebook), re.MULTILINE)
+    assert options == (list("abcd") if exercises()[exercise_id].conclusion else [])
     assert notebook.cells[-1].source.endswith(f'check("{exercise_id}", lang="{language}")')
     assert notebook == starter(exercise_id, language)
 
@@ -39,7 +40,7 @@ def test_nothing_of_the_solution_is_in_the_starter(exercise_id, language):
     text = text_of(starter(exercise_id, language))
     solution = text_of(worked_solution(exercise_id, language))
     secrets = secret_lines(exercise_id, language)
-    assert any(line.startswith(exercises()[exercise_id].conclusion) for line in secrets)
+    assert any(line.startswith(exercises()[exercise_id].conclusion or "return") for line in secrets)
     assert all(line in solution for line in secrets)
     assert [line for line in secrets if line in text] == []
     assert not re.search(r"\{\{|^assert ", text, re.MULTILINE)
