@@ -397,5 +397,8 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 #
 # </details>
 #
+# **Your turn.** We wrote out the RNN and the LSTM, but not the GRU. In the optional
+# [by-hand exercise](../exercises/by-hand.md) you do, and the grader checks each gate.
+#
 # Next, [lesson 2](02-forecasting.md) puts these cells to work on four months of demand.
 # The [glossary](../glossary.md) is there whenever a term slips your mind.

@@ -466,6 +466,9 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 #
 # </details>
 #
+# **Your turn.** In the optional [backtest exercise](../exercises/backtest.md) you turn
+# this lesson's backtest and paired comparison into tools for any forecaster.
+#
 # Is all this effort on networks wasted, then? Our town was built to be simple. Real
 # demand bends with the temperature, and a hot day leaves its mark on the next. In
 # [lesson 6](06-real-demand.md) the same contest is held on real data.

@@ -486,5 +486,6 @@ christmas = float(by_week[-2:].mean())
 # **Your turn.** Our bands were added after training, and know nothing about tomorrow
 # but its hour and its forecast. A network can also learn the edges of a band directly.
 # That is the [quantiles exercise](../exercises/quantiles.md), and you now know how to
-# judge the result. Then [lesson 8](08-after-the-lstm.md) meets the networks that came
-# after the LSTM.
+# judge the result. For a project that draws on lessons 5 to 7 together, take the
+# optional [day-ahead exercise](../exercises/day-ahead.md). Then
+# [lesson 8](08-after-the-lstm.md) meets the networks that came after the LSTM.

@@ -406,6 +406,10 @@ assert list(sizes.values()) == [28, 3 * 28, 4 * 28]
 #
 # </details>
 #
+# **Te toca.** Hemos escrito la RNN y la LSTM, pero no la GRU. En el
+# [ejercicio opcional by-hand](../exercises/by-hand.md) la escribes tú, y el calificador
+# comprueba cada compuerta.
+#
 # En la [lección 2](02-forecasting.md) pondremos estas celdas a trabajar con cuatro
 # meses de demanda. Si se te escapa algún término, tienes a mano el
 # [glosario](../glossary.md).

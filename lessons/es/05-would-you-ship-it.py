@@ -477,6 +477,10 @@ assert leaks(centred) and not leaks(trailing) and abs(honest - plain) < 0.01
 #
 # </details>
 #
+# **Te toca.** En el [ejercicio opcional backtest](../exercises/backtest.md) conviertes
+# la evaluación con origen móvil y la comparación por pares de esta lección en
+# herramientas para cualquier modelo.
+#
 # Entonces, ¿tanto esfuerzo con las redes ha sido en vano? Nuestra ciudad estaba hecha
 # para ser sencilla. La demanda real no responde de forma lineal a la temperatura, y un
 # día de calor deja huella en el siguiente. En la [lección 6](06-real-demand.md)

@@ -500,5 +500,6 @@ christmas = float(by_week[-2:].mean())
 # conocen la hora y el pronóstico. Una red también puede aprender directamente los
 # bordes de la banda. De eso trata el
 # [ejercicio de cuantiles](../exercises/quantiles.md), y ahora ya sabes cómo juzgar el
-# resultado. Después, la [lección 8](08-after-the-lstm.md) presenta las redes que
-# llegaron tras la LSTM.
+# resultado. Si quieres un proyecto que reúna las lecciones 5 a 7, haz el
+# [ejercicio opcional day-ahead](../exercises/day-ahead.md). Después, la
+# [lección 8](08-after-the-lstm.md) presenta las redes que llegaron tras la LSTM.

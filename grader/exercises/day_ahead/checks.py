@@ -70,7 +70,7 @@ def forecast_held_out(learner: Learner, town: Town, days: Midnights) -> np.ndarr
     return band
 
 
-def coverage(band: np.ndarray, truth: np.ndarray) -> float:
+def share_inside(band: np.ndarray, truth: np.ndarray) -> float:
     return float(np.mean((band[..., 0] <= truth) & (truth <= band[..., 2])))
 
 
@@ -106,7 +106,7 @@ def band_advice(learner: Learner, train: Midnights, covered: float) -> Message:
         return say("day-ahead.too_wide")
     if covered >= COVERAGE.low:
         return say("day-ahead.vague")
-    at_home = coverage(forecast(learner, train, TRAINING_DAYS), train.truth)
+    at_home = share_inside(forecast(learner, train, TRAINING_DAYS), train.truth)
     if abs(at_home - LEVEL) < 0.025:
         return say("day-ahead.sized_on_training", share=at_home)
     return say("day-ahead.too_narrow")
@@ -123,7 +123,7 @@ def next_year(learner: Learner, seed: int) -> Outcome:
     metrics = {
         "rmse": rmse(middle, test.truth),
         "rival": rmse(HourlyRidge(train)(test), test.truth),
-        "coverage": coverage(band, test.truth),
+        "coverage": share_inside(band, test.truth),
         "width": float(np.mean(np.abs(high - low))),
         "true_width": TRUE_WIDTH * town.signal[YEAR * DAY :].mean(),
     }
