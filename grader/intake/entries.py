@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -20,6 +21,9 @@ CODE_SUFFIXES = {".py", ".ipynb"}
 # What browsers and platforms rename code to.
 WANTED_SUFFIXES = CODE_SUFFIXES | {".zip", ".json", ".txt", ""}
 IGNORED = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "conftest.py"}
+# A virtual environment may have any name, and may even be the folder that holds the answers.
+VENV_MARK = "pyvenv.cfg"
+VENV_FOLDERS = {"bin", "etc", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"}
 # Other methods unpack without bound when an entry lies about its size.
 SAFE_COMPRESSION = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
@@ -75,7 +79,7 @@ def open_entries(
 ) -> Iterator[list[Entry]]:
     """The files of a folder or zip, by name. Links and the clutter of tools are passed over.
 
-    With `folders`, those are listed too, as empty entries whose names end in a slash.
+    With `folders`, those and the links are listed too, as empty entries whose names end in a slash.
     """
 
     def listed(entries: list[Entry]) -> list[Entry]:
@@ -94,10 +98,20 @@ def open_entries(
             stream = stack.enter_context(_ZipStream(raw, label))
             archive = stack.enter_context(zipfile.ZipFile(stream))
             stream.listing = False
-        members = archive.infolist()
-        check_totals(len(members), sum(member.file_size for member in members), label)
-        files = (member for member in members if not stat.S_ISLNK(member.external_attr >> 16))
-        yield listed([_member(archive, member) for member in files])
+        members = _without_clutter([_member(archive, member) for member in archive.infolist()])
+        check_totals(len(members), sum(member.size for member in members), label)
+        yield listed(members)
+
+
+def _without_clutter(entries: list[Entry]) -> list[Entry]:
+    marks = (entry.name for entry in entries if f"/{entry.name}".endswith(f"/{VENV_MARK}"))
+    venvs = {name.removesuffix(VENV_MARK) + f"{sub}/" for name in marks for sub in VENV_FOLDERS}
+
+    def in_venv(name: str) -> bool:
+        folders = accumulate(f"{part}/" for part in name.split("/", 8)[:-1])
+        return bool(venvs) and not venvs.isdisjoint(folders)
+
+    return [entry for entry in entries if not (is_ignored(entry.name) or in_venv(entry.name))]
 
 
 class _ZipStream(io.BufferedReader):
@@ -111,7 +125,7 @@ class _ZipStream(io.BufferedReader):
         if not self.listing:
             return super().read(size)
         data = super().read(size if size is None else min(size, limits.FILE_BYTES))
-        check_totals(data.count(b"PK\1\2"), 0, self.label)
+        check_totals(data.count(b"PK\1\2") // limits.ROOM_FOR_CLUTTER, 0, self.label)
         return data
 
 
@@ -151,15 +165,18 @@ def _walk(root: Path, label: str) -> list[Entry]:
     while folders:
         with os.scandir(folders.pop()) as children:
             for child in children:
+                if is_ignored(child.name):
+                    continue
                 count += 1
                 check_totals(count, 0, label)
                 path = Path(child.path)
-                if is_ignored(child.name) or child.is_symlink():
-                    continue
                 name = clean_name(path.relative_to(root).as_posix())
-                if child.is_dir():
+                if child.is_symlink():
                     entries.append(Entry(f"{name}/", 0, io.BytesIO))
-                    if os.access(path, os.R_OK | os.X_OK) and not (path / "pyvenv.cfg").exists():
+                elif child.is_dir():
+                    entries.append(Entry(f"{name}/", 0, io.BytesIO))
+                    in_venv = child.name in VENV_FOLDERS and path.with_name(VENV_MARK).exists()
+                    if os.access(path, os.R_OK | os.X_OK) and not in_venv:
                         folders.append(path)
                 elif child.is_file():
                     # An editor's temporary file may vanish while we look.
@@ -171,9 +188,13 @@ def _walk(root: Path, label: str) -> list[Entry]:
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
     name = member.filename
     if not member.flag_bits & UTF8_FLAG:
-        # macOS writes UTF-8 names without the flag that says so.
+        # macOS writes UTF-8 names without the flag that says so; Windows in Spain, cp850.
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            raw = name.encode("cp437")
+            name = raw.decode("cp850")
+            name = raw.decode()
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return Entry(f"{clean_name(name)}/", 0, io.BytesIO)
     name = clean_name(name) + "/" * name.endswith(("/", "\\"))
 
     def open_member() -> IO[bytes]:

@@ -6,6 +6,8 @@ from grader.submission import KERNEL
 FILE_BYTES = 50 << 20
 ARCHIVE_BYTES = 4 << 30
 ARCHIVE_ENTRIES = 100_000
+# Ignored files do not count, but a zip that lists this many times the limit is not even opened.
+ROOM_FOR_CLUTTER = 4
 # What is read of one submission: its scripts, notebooks and zips together.
 SUBMISSION_BYTES = 250 << 20
 # The code of one file, without a notebook's outputs and prose.

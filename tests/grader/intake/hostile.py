@@ -81,6 +81,7 @@ CASES = {
     "long newer syntax": (lambda: script('f"{d["k"]}" + ' + "-" * 2900 + "1"), None),
     "format fields": (lambda: repeated("{x}", "f'", "'"), "tangled"),
     "zip of too many": (lambda: many_entries(900_000), "many_entries"),
+    "zip of as many as are listed": (lambda: many_entries(400_000), "many_entries"),
     "zip of too much": (lambda: many_entries(5, size=1 << 30), "big_archive"),
     "zips of too much": (lambda: {f"{i}.zip": claiming(3 << 30) for i in range(2)}, "big_archive"),
     "zip entry over the limit": (lambda: {"a.zip": claiming(1 << 30)}, "big_file"),

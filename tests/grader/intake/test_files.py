@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -255,6 +256,15 @@ def test_a_listing_has_safe_names_and_folders_on_request():
     archive = zipped({"../e\u0301/a.py": "1", "empty/": "", "__MACOSX/x": ""})
     with open_entries(archive, folders=True) as entries:
         assert [(e.name, e.read()) for e in entries] == [("empty/", b""), ("é/a.py", b"1")]
+
+
+def test_a_zip_from_a_spanish_windows_and_a_link_in_a_zip():
+    link = zipfile.ZipInfo("link.py")
+    link.external_attr = 0o120777 << 16
+    archive = zipped({"#lvaro.py": "1", link: "/etc/hosts"})
+    archive = archive.replace(b"#lvaro", "Álvaro".encode("cp850"))
+    with open_entries(archive, folders=True) as entries:
+        assert [(e.name, e.read()) for e in entries] == [("link.py/", b""), ("Álvaro.py", b"1")]
 
 
 def test_language():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader.intake import limits, open_entries, read_submission
-from tests.grader.intake.building import ANSWER, refusal, result
+from tests.grader.intake.building import ANSWER, refusal, result, zipped
 
 pytest.importorskip("resource")
 from tests.grader.intake.hostile import CASES
@@ -35,3 +35,12 @@ def test_a_folder_has_the_limit_on_entries_too(tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / name).touch()
     assert refusal(open_entries(tmp_path).__enter__).key == "intake.many_entries"
+
+
+def test_ignored_files_count_towards_no_limit(monkeypatch):
+    monkeypatch.setattr(limits, "ARCHIVE_ENTRIES", 2)
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 100)
+    clutter = [".git/a", ".git/b", "ana/bin/tool.py"]
+    kept = {"ana/a.py": ANSWER, "ana/pyvenv.cfg": ""}
+    with open_entries(zipped(dict.fromkeys(clutter, "x" * 99) | kept)) as entries:
+        assert [entry.name for entry in entries] == list(kept)
