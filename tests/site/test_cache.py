@@ -170,7 +170,7 @@ def test_an_exercise_s_page_follows_its_notebook_and_the_grader_s_words(tmp_path
     def statement():
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
 
-    assert statement() == statement()
+    assert "Retitled" not in statement()
     copy.edit("solutions/en/gru.py", "# # ", "# # Retitled ")
     assert "Retitled" in statement()
     copy.edit("grader/exercises/gru/en.toml", "Your model", "Reworded. Your model")
