@@ -59,7 +59,9 @@ def command(setup: Setup) -> list[str]:
 def _visible(setup: Setup) -> list[Path]:
     """Parts of a prefix, never all of it: a project or a home folder can be a prefix too."""
     bases = {Path(sys.base_prefix), Path(sys.base_prefix).resolve()}
-    wanted = {base / name for base in bases for name in ("lib", sys.platlibdir)}
+    # conda's PyTorch keeps one program among the prefix's, and does not load without it.
+    parts = ("lib", sys.platlibdir, "bin/torch_shm_manager")
+    wanted = {base / part for base in bases for part in parts}
     wanted |= {*map(Path, _SYSTEM), _way_to_interpreter()[-1], Path(sys.prefix, "pyvenv.cfg")}
     wanted |= {*site_folders(), *packages(), *setup.import_from}
     found = {path for path in wanted if path.exists()}

@@ -9,6 +9,11 @@ from tests.environments.environment import PROJECT, output_of, uv
 from tests.grader.worker.support import REPOSITORY
 
 OLDEST = PROJECT["requires-python"].removeprefix(">=")
+LIST_PROGRAMS = """
+from tests.grader.worker.support import *
+with open_workers("confined") as workers:
+    print(*run(workers, "import os, sys; result = os.listdir(sys.prefix + '/bin')"))
+"""
 
 
 @pytest.mark.parametrize("python", [f"{OLDEST}.0", "3.11.2"], ids=["the oldest", "Debian 12's"])
@@ -31,3 +36,7 @@ def test_every_guard_holds_on_conda_forge_s_python(tmp_path):
     tests = ["tests/grader/worker/test_confinement.py", "-k", "not libraries and not ordinary_user"]
     tests += ["-p", "no:cacheprovider", "--disable-plugin-autoload"]
     assert " passed" in output_of(prefix / "bin/python", "-m", "pytest", *tests, cwd=REPOSITORY)
+
+    (prefix / "bin/torch_shm_manager").touch()  # where conda's PyTorch would put it
+    seen = output_of(prefix / "bin/python", "-c", LIST_PROGRAMS, cwd=REPOSITORY).split()
+    assert "torch_shm_manager" in seen and "pip" not in seen
