@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import torch
@@ -33,9 +33,10 @@ ANSWERS = dict.fromkeys(NOTHING_TO_DO.split()) | {
 
 def hide_accelerators() -> None:
     for backend in (torch.cuda, torch.mps, torch.backends.mps):
-        vars(backend).update(is_available=lambda: False)
+        _always(backend, "is_available", False)
     for backend in (torch.cuda, torch.mps):
-        vars(backend).update({name: _always(answer) for name, answer in ANSWERS.items()})
+        for name, answer in ANSWERS.items():
+            _always(backend, name, answer)
     for owner, names in TAKE_A_DEVICE.items():
         for name in names.split():
             setattr(owner, name, _on_cpu(getattr(owner, name)))
@@ -49,8 +50,10 @@ class _CpuGenerator(torch.Generator):
         return torch._C.Generator()
 
 
-def _always(answer: Any) -> Callable[..., Any]:
-    return lambda *args, **kwargs: answer
+def _always(backend: ModuleType, name: str, answer: Any) -> None:
+    # The compiler is imported later, if at all, and then looks for the original's attributes.
+    like_the_original = wraps(getattr(backend, name, lambda: None))
+    setattr(backend, name, like_the_original(lambda *args, **kwargs: answer))
 
 
 def _on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -54,6 +54,7 @@ def test_what_is_not_recurrent_is_refused(workers, form):
         "print(torch.cuda.get_device_name(torch.cuda.current_device()))",
         "print(torch.cuda.get_device_properties(0).total_memory / 1e9)",
         "import torch._dynamo as dynamo; dynamo.config.suppress_errors = True",
+        "torch.backends.mps.is_available.__wrapped__  # PyTorch 2.14's compiler reads this",
         "torch.func.grad(torch.sin)(torch.zeros(()))",
     ],
 )
