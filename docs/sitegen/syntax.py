@@ -20,6 +20,8 @@ class _Blank(ast.NodeTransformer):
 
 def imports(code: str) -> set[str]:
     """The top-level packages that a cell imports."""
+    if "import" not in code:
+        return set()  # Most cells, and every build asks about them all.
     modules: list[str] = []
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
