@@ -259,9 +259,9 @@ assert abs(real[2] / real[1] - 1) < 0.1
 
 # %% [markdown] tags=["solution"]
 # The first two are honest. The third really moves {{too_sure:.1f}} times as much as it
-# claims. Its folds overlap, so nearly every hour is scored seven times, while
-# $\sqrt{n}$ counts each fold as new evidence. The second backtest has the same horizon
-# without the overlap: its gain is just as steady, and its claim holds.
+# claims. Its folds overlap, so most hours are scored seven times, while $\sqrt{n}$
+# counts each fold as new evidence. The second backtest has the same horizon without the
+# overlap: its gain is just as steady, and its claim holds.
 #
 # So more folds are not always more evidence. Keep the stride at least as long as the
 # horizon. With real demand, where one heatwave can spoil several days in a row, even

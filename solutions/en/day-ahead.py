@@ -296,7 +296,7 @@ assert abs(blind["cover"] - 0.8) < 0.07 and blind["width"] > 1.2 * ours["width"]
 # It was the input. Four networks without the timetable leave {{blind[error]:.2f}} of
 # the rival's error. The linear model with it leaves {{plain[error]:.2f}}, and our blend
 # {{ours[error]:.2f}}: in this town, the network adds next to nothing. One column, found
-# by looking at a picture, did what more model could not.
+# by looking at a picture, did what a bigger model could not.
 #
 # The bands repeat lesson 7's two warnings. Sized on the training days, a band covers
 # {{hopeful[cover]:.0%}} and not the {{plain[cover]:.0%}} that it does from days set

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Ejercicio 6. Una evaluación de fiar
+# # Ejercicio 6. Una evaluación fiable
 #
 # La [lección 5](../lessons/05-would-you-ship-it.md) hizo una **evaluación con origen
 # móvil** de tres cortes, con un código que solo servía para sus redes. Ahora construye
@@ -31,7 +31,7 @@
 #
 # 1. Escribe `backtest_from_origins`.
 # 2. Escribe `paired_mae_gain`.
-# 3. Ejecuta el experimento: **¿más cortes son siempre más pruebas?**
+# 3. Ejecuta el experimento: **¿más cortes dan siempre más evidencia?**
 
 # %% [markdown]
 # ## Cómo se califica
@@ -119,7 +119,7 @@ assert found == expected
 # pronosticador no recibe nada más, y tiene que escalar y entrenar de nuevo con cada
 # historial. La copia protege de un pronosticador que, por ejemplo, centre su historial
 # sobre el mismo array: una rebanada comparte la memoria de la serie, y todos los cortes
-# posteriores leerían el estropicio.
+# posteriores leerían datos alterados.
 
 
 # %% tags=["answer"]
@@ -266,14 +266,14 @@ assert abs(real[2] / real[1] - 1) < 0.1
 
 # %% [markdown] tags=["solution"]
 # Las dos primeras son honestas. La tercera varía en realidad {{too_sure:.1f}} veces lo
-# que afirma. Sus cortes se solapan, así que casi todas las horas se puntúan siete
-# veces, mientras que $\sqrt{n}$ cuenta cada corte como una prueba nueva. La segunda
+# que afirma. Sus cortes se solapan, así que la mayoría de las horas se puntúan siete
+# veces, mientras que $\sqrt{n}$ cuenta cada corte como evidencia nueva. La segunda
 # evaluación tiene el mismo horizonte, sin solapamiento: su ganancia es igual de
 # estable, y lo que afirma se cumple.
 #
-# Así que más cortes no siempre son más pruebas. Separa los orígenes al menos tanto como
-# dura el horizonte. Con demanda real, donde una ola de calor puede estropear varios
-# días seguidos, quizá ni eso baste: la [lección 6](../lessons/06-real-demand.md)
+# Así que más cortes no siempre dan más evidencia. Separa los orígenes al menos tanto
+# como dura el horizonte. Con demanda real, donde una ola de calor puede estropear
+# varios días seguidos, quizá ni eso baste: la [lección 6](../lessons/06-real-demand.md)
 # compara semanas enteras.
 
 # %% [markdown] tags=["starter"]

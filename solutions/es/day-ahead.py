@@ -300,7 +300,7 @@ assert abs(blind["cover"] - 0.8) < 0.07 and blind["width"] > 1.2 * ours["width"]
 # veces el del rival. El modelo lineal con el calendario lo deja en
 # {{plain[error]:.2f}}, y nuestra combinación, en {{ours[error]:.2f}}: en esta ciudad la
 # red apenas aporta nada. Una columna, descubierta mirando una imagen, logró lo que no
-# pudo lograr más modelo.
+# logró un modelo más grande.
 #
 # Las bandas repiten las dos advertencias de la lección 7. Fijada con los días de
 # entrenamiento, una banda cubre el {{hopeful[cover]:.0%}}, y no el {{plain[cover]:.0%}}
