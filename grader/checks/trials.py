@@ -1,6 +1,6 @@
 """Runs the trainings, several at a time, and gives bad luck a second chance."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Any
 
@@ -84,7 +84,7 @@ class Training:
         self.result = check.result(exercise, "passed", say("checks.passed"))
 
     def must_succeed(self) -> Outcome:
-        outcome = self.trials.start(self.exercise, self.check).result()
+        outcome = _outcome_of(self.trials.start(self.exercise, self.check))
         self._show(outcome)
         return outcome
 
@@ -95,7 +95,7 @@ class Training:
         outcomes = [self.must_succeed()]
         if limit.deserves_retraining(limit.level(outcomes[0].metrics)):
             again = [self.trials.start(self.exercise, self.check, attempt) for attempt in (1, 2)]
-            outcomes += [future.result() for future in again]
+            outcomes += map(_outcome_of, again)
         median = sorted(outcomes, key=lambda o: limit.level(o.metrics))[len(outcomes) // 2]
         level, scale = limit.level(median.metrics), limit.scale(median.metrics)
         self._show(median)
@@ -129,6 +129,13 @@ class Training:
             trained=bool(seen.trained),
             tips=seen.tips,
         )
+
+
+def _outcome_of(future: Future[Outcome]) -> Outcome:
+    # A wait without end can sleep through an interrupt, and on Windows always does.
+    while not wait([future], timeout=0.25).done:
+        pass
+    return future.result()
 
 
 def _general_advice(outcome: Outcome) -> Message | None:

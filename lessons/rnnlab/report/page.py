@@ -42,7 +42,7 @@ def page(result: "Tomorrow", whole: bool = True, command: bool = False) -> str:
         first=first,
         last=last,
         figures={key: b64encode(svg).decode() for key, svg in figures(result, language).items()},
-        coverage=text.coverage(result).text(language),
+        coverage=text.coverage_remark(result).text(language),
         scores=text.scores(result, language),
         hours=text.hours(result, language),
         cautions=[note.text(language) for note in result.notes if note.key in CAUTIONS],

@@ -20,7 +20,7 @@ def summary(result: "Tomorrow", language: str, width: int = PHONE, command: bool
     first, last = result.backtest.index[[0, -1]]
     heading = Remark("heading", date=result.forecast.index[0], first=first, last=last)
     lines = [heading.text(language), scores(result, language).to_string()]
-    lines.append(textwrap.fill(coverage(result).text(language), width))
+    lines.append(textwrap.fill(coverage_remark(result).text(language), width))
     return "\n".join(lines + bullets(result.notes, language, width, command))
 
 
@@ -29,7 +29,7 @@ def bullets(notes: Iterable[Remark], language: str, width: int, command: bool) -
     return [textwrap.fill(t, width, subsequent_indent="  ", break_on_hyphens=False) for t in texts]
 
 
-def coverage(result: "Tomorrow") -> Remark:
+def coverage_remark(result: "Tomorrow") -> Remark:
     if result.coverage is None:
         return Remark("band_untested", level=100 * LEVEL)
     days = result.bands.index.tz_localize(None).normalize().nunique()
