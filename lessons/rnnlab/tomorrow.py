@@ -106,6 +106,8 @@ def forecast_tomorrow(
     notes = list(history.notes)
     if certain.any():
         notes.append(Remark("fixed_hours", count=certain.sum()))
+    if history.known.size and "linear" not in walk.forecasts:
+        notes.append(Remark("inputs_unlearned"))
     if walk.scored < TRUSTWORTHY_DAYS:
         notes.append(Remark("short_backtest", count=walk.scored))
     return Tomorrow(

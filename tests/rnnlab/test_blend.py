@@ -63,6 +63,7 @@ def test_changing_the_future_changes_no_earlier_forecast_or_band(days):
     assert first.bands[:-24].equals(second.bands[:-24])
     assert not first.backtest.blend[-24:].equals(second.backtest.blend[-24:])
     assert ("lstm" in first.weights) == (days >= 43)
+    assert ("inputs_unlearned" in keys(first)) == (days < 43)
     assert ("short_backtest" in keys(first)) == (days < 120)
 
 
