@@ -10,15 +10,18 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from grader.checks.places import units
 from grader.checks.run import grade
-from grader.classroom.job import Graded, Job, Rules, graders_fault, grading_version
+from grader.classroom.job import Code, Graded, Job, Rules, graders_fault, grading_version
 from grader.classroom.uploads import submission_of
 from grader.course import chosen, preload_for
 from grader.messages import Unusable, say
+from grader.submission import Submission
 from grader.worker import Workers
 
 # A run that is killed cannot tell a cluster's lanes to close.
 IDLE_SECONDS = 120
+TRIES_WHEN_KILLED = 2
 
 
 def main() -> None:
@@ -32,7 +35,7 @@ def main() -> None:
             reply: Graded | Unusable
             try:
                 workers = workers or stack.enter_context(_start_workers(job.rules))
-                reply = _grade(job, workers)
+                reply = graded(job, workers)
             except Unusable as refusal:
                 reply = Unusable(say("class.on", machine=platform.node(), what=refusal.message))
             busy.clear()
@@ -56,23 +59,40 @@ class _Touched:
         self.touched[key] = value
 
 
-def _grade(job: Job, workers: Workers) -> Graded:
+def graded(job: Job, workers: Workers) -> Graded:
     rules, store = job.rules, _Touched(job.stored)
     try:
-        report = grade(
-            submission_of(job),
-            workers,
-            exercise_ids=rules.exercise_ids,
-            seed=rules.seed,
-            timeout=rules.timeout,
-            jobs=job.cores,
-            store=store,
-        )
-        return Graded(report, store.touched)
+        submission = submission_of(job)
+        # A worker may be killed from outside, as when memory runs out. Only its checks run again.
+        for _ in range(TRIES_WHEN_KILLED):
+            report = grade(
+                submission,
+                workers,
+                exercise_ids=rules.exercise_ids,
+                seed=rules.seed,
+                timeout=rules.timeout,
+                jobs=job.cores,
+                store=store,
+            )
+            if all(c.fact.key != "worker.killed" for e in report.exercises for c in e.checks):
+                break
+        else:
+            report.doubts.append(say("class.killed"))
+        return Graded(report, _code_of(submission), store.touched)
     except Exception as error:
         # Its text could hold the seed, and the student will read this.
         traceback.print_exc()
         return graders_fault(job, type(error).__name__)
+
+
+def _code_of(submission: Submission) -> Code:
+    code = {}
+    for id, answer in submission.answers.items():
+        versions = filter(None, [answer, answer.earlier])
+        programs = [program for version in versions for program in version.programs.values()]
+        run = {unit: None for program in programs for unit in units(program).values()}
+        code[id] = sorted(run, key=lambda unit: (unit.file, unit.cell or 0, unit.line))
+    return code
 
 
 def _start_workers(rules: Rules) -> Workers:

@@ -1,181 +1,168 @@
-"""Reads the instructor's Canvas gradebook or Moodle worksheet: its people and its grade column."""
+"""Reads a platform's gradebook, or a plain list of people: who is in it, and where grades go."""
 
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from grader.classroom import names
+from grader.classroom.gradebooks import ALIASES, CANVAS, MOODLE, NAMES, PLAIN, PLATFORMS, Gradebook
+from grader.classroom.sheet import HEADER_WITHIN_ROWS, Row, Sheet, readings
+from grader.messages import Unusable, say
 
-from grader.classroom.sheet import SEPARATORS, Row, Sheet
-from grader.messages import Unusable, entry, languages, say
-
-MAX_MEGABYTES = 10
-HEADER_WITHIN_ROWS = 20
-# What Excel, LibreOffice and Numbers write. Any bytes are valid Mac Roman, and come back unchanged.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]
-CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
-CANVAS_ALIASES = ("ID", "SIS User ID", "SIS Login ID")
+NEW_COLUMN = "score"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Person:
     row: Row
     id: str
     name: str
-    aliases: list[str]  # what else a plain folder might call them: a login, an e-mail address
-    group: str
-    maximum: Decimal | None
+    aliases: list[str]  # what else a file or a decision might call them: a login, an address
+    group: str = ""
+    late: bool = False
+
+    @property
+    def label(self) -> str:
+        known_as = self.id or next(iter(self.aliases), "")
+        name = " ".join(self.name.split())
+        return f"{name} ({known_as})" if name and known_as else name or known_as
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        mailboxes = [alias.partition("@")[0] for alias in self.aliases]
+        forms = {self.name, self.label, self.id, *self.aliases, *mailboxes}
+        return {spelling for form in forms for spelling in names.spellings(form)}
 
 
 @dataclass(frozen=True)
 class Roster:
-    platform: str
+    book: Gradebook
     sheet: Sheet
-    encoding: str
-    column: int
-    title: str  # of the grade column
+    head: list[Row]  # the header, if there is one, and the rows between it and the people
     people: list[Person]
+    column: int
+    title: str  # of that column
+    maximum: Decimal | None
     decimal_mark: str
+
+    def is_column(self, title: str) -> bool:
+        """Whether `title`, from an earlier export, is this assignment's. It may be renamed."""
+        ours, theirs = self.book.parts(self.title), self.book.parts(title)
+        return not theirs or _identity(ours) == _identity(theirs)
 
 
 def read_roster(path: Path, wanted: str | None = None, last_used: str | None = None) -> Roster:
-    """`wanted` and `last_used` name a Canvas assignment: by request, and from an earlier run."""
-    text, encoding = _decode(path)
-    for separator in SEPARATORS:
-        sheet = Sheet(text, separator)
-        rows = sheet.rows()
-        for header in islice(rows, HEADER_WITHIN_ROWS):
-            if _find(header, "ID") is not None and _find(header, "Student", "LastName") is not None:
-                return _canvas(sheet, encoding, header, list(rows), wanted, last_used)
-            if _moodle_column(header, "identifier") is not None:
-                return _moodle(sheet, encoding, header, list(rows))
-    raise Unusable(say("class.roster_unknown", file=path.name))
-
-
-def _decode(path: Path) -> tuple[str, str]:
-    if not path.is_file():
-        raise Unusable(say("class.roster_missing", file=str(path)))
-    if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-        raise Unusable(say("class.roster_too_big", file=path.name, limit=MAX_MEGABYTES))
-    found = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
-    if found is None:
-        raise Unusable(say("class.roster_unknown", file=path.name))
-    return str(found), "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding
-
-
-def _canvas(
-    sheet: Sheet,
-    encoding: str,
-    header: Row,
-    rows: list[Row],
-    wanted: str | None,
-    last_used: str | None,
-) -> Roster:
-    students = [row for row in rows if _id(_cell(row, _find(header, "ID")))]
-    if not students:
-        raise Unusable(say("class.roster_empty"))
-    column = _canvas_column(header, students, wanted, last_used)
-    # The row of points is known by its label, or by lying above the students if that was edited.
-    points = [
-        row[column]
-        for row in rows
-        if _find(row, "Points Possible") is not None
-        or (row.start < students[0].start and re.search(r"\d", row[column]))
+    """`wanted` and `last_used` name an assignment: by request, and from an earlier run."""
+    book, sheet, header = _recognise(readings(path))
+    rows = [
+        r for r in sheet.rows() if r.number > (header.number if header else 0) and any(r.cells())
     ]
-    maximum = _maximum(points[0]) if points else None
-    names = [_find(header, name) for name in ("Student", "LastName", "FirstName")]
-    aliases = [_find(header, name) for name in CANVAS_ALIASES]
-    people = [
-        Person(
-            row,
-            id=_id(_cell(row, aliases[0])),
-            name=", ".join(row[index] for index in names if index is not None),
-            aliases=[_cell(row, index) for index in aliases],
-            group="",
-            maximum=maximum,
-        )
-        for row in students
-    ]
-    mark = _decimal_mark(points + [row[column] for row in students])
-    return Roster("Canvas", sheet, encoding, column, header[column], people, mark)
-
-
-def _canvas_column(
-    header: Row, students: list[Row], wanted: str | None, last_used: str | None
-) -> int:
-    assignments = {
-        index: found
-        for index, title in enumerate(header.cells())
-        if (found := CANVAS_ASSIGNMENT.fullmatch(title))
-    }
-    if not assignments:
-        raise Unusable(say("class.roster_no_assignment"))
-
-    def called(name: str | None) -> list[int]:
-        return [i for i, found in assignments.items() if name in (found[0], found[1], found[2])]
-
-    ungraded = [i for i in assignments if not any(re.search(r"\d", row[i]) for row in students)]
-    choices = [called(wanted)] if wanted else [called(last_used), list(assignments), ungraded]
-    for choice in choices:
-        if len(choice) == 1:
-            return choice[0]
-    titles = "; ".join(header[index] for index in assignments)
-    raise Unusable(say("class.roster_which_assignment", titles=titles))
-
-
-def _moodle(sheet: Sheet, encoding: str, header: Row, rows: list[Row]) -> Roster:
-    identifier, name, email, group, column, maximum, scale = (
-        _moodle_column(header, field)
-        for field in ("identifier", "name", "email", "group", "grade", "maximum", "scale")
-    )
-    if column is None or scale is not None:
-        raise Unusable(say("class.roster_no_grade"))
-    people = [
-        Person(
-            row,
-            id=participant,
-            name=_cell(row, name),
-            aliases=[participant, _cell(row, email), _cell(row, email).partition("@")[0]],
-            group=_cell(row, group),
-            maximum=None if maximum is None else _maximum(row[maximum]),
-        )
-        for row in rows
-        if (participant := _id("".join(_cell(row, identifier).split()[-1:])))
-    ]
+    people = _people(book, header, rows) if header else list(map(_listed_person, rows))
     if not people:
         raise Unusable(say("class.roster_empty"))
+    if not header:
+        width = max(len(row.raw) for row in rows)
+        return Roster(book, sheet, [], people, width, wanted or NEW_COLUMN, None, ".")
+
+    above = [row for row in rows if row.number < people[0].row.number]
+    column = _grade_column(book, header, wanted, last_used)
+    title = header[column] or wanted or NEW_COLUMN
+    maxima = [book.parts(title).get("maximum", "")]
+    if book is MOODLE:
+        maxima = [person.row[header.column("maximum")] for person in people]
+    elif book is CANVAS:
+        # The row of points is known by its label, or else by lying above the students.
+        above += [row for row in rows if row not in above and row.columns("points")]
+        maxima = [row[column] for row in above if re.search(r"\d", row[column])][:1] or [""]
     # The maximum is the assignment's. Where only some rows give it, the rest must not go unscaled.
-    if len({person.maximum is None for person in people}) > 1:
-        raise Unusable(say("class.roster_bad_maximum", value=""))
-    mark = _decimal_mark([_cell(row, index) for row in rows for index in (column, maximum)])
-    return Roster("Moodle", sheet, encoding, column, header[column], people, mark)
+    maximum, *others = set(map(_maximum, maxima))
+    if others:
+        raise Unusable(say("class.roster_bad_maximum", value=min(maxima)))
+    mark = _decimal_mark([*maxima, *(person.row[column] for person in people)])
+    head = [sheet.with_cell(header, column, title) if not header[column] else header, *above]
+    return Roster(book, sheet, head, people, column, title, maximum, mark)
 
 
-def _moodle_column(header: Row, field: str) -> int | None:
-    """Moodle writes its headers in the teacher's language, whichever the grader speaks."""
-    return _find(header, *(entry(f"class.moodle_{field}", language) for language in languages()))
+def _recognise(sheets: list[Sheet]) -> tuple[Gradebook, Sheet, Row | None]:
+    tops = [(sheet, row) for sheet in sheets for row in islice(sheet.rows(), HEADER_WITHIN_ROWS)]
+    for book in PLATFORMS:
+        for sheet, row in tops:
+            if book.fits(row):
+                return book, sheet, row
+    sheet, row = max(tops, key=lambda top: len(top[1].columns(*NAMES, *ALIASES)))
+    if PLAIN.fits(row):
+        # Under a header of one title, a comma is part of a name: "García, Ana".
+        return PLAIN, sheet if row.raw[1:] else sheets[2], row
+    return (
+        PLAIN,
+        max(
+            reversed(sheets),
+            key=lambda s: min(len(r.raw) for r in s.rows() if any(r.raw) or r.number == 1),
+        ),
+        None,
+    )
 
 
-def _find(row: Row, *titles: str) -> int | None:
-    """The first cell with one of these titles. Accented letters are the first to be garbled."""
+def _people(book: Gradebook, header: Row, rows: list[Row]) -> list[Person]:
+    whole, parts = header.columns("student"), header.columns("last_name", "first_name")
+    keys, aliases = header.columns(*book.keys), header.columns(*ALIASES)
+    group, status = header.column("group"), header.column("status")
+    late = names.in_any_language("late_words")
+    people = []
+    for row in rows:
+        id = next(filter(None, (row[key].removeprefix("#") for key in keys)), "")
+        if book in (CANVAS, MOODLE):
+            id = names.number(re.sub(r"^\D+ ", "", id) if book is MOODLE else id)
+        split = ", ".join(filter(None, (row[n] for n in parts)))
+        called = [*filter(None, (row[n].removeprefix("#") for n in (*aliases, *whole)))]
+        name = split or next((row[n] for n in whole), "")
+        is_late = not set(names.words(row[status])).isdisjoint(late)
+        if (id if book.platform else name or called) and row.cells() != header.cells():
+            team = row[group] if book is MOODLE else ""
+            people.append(Person(row, id, name, [c for c in called if c != name], team, is_late))
+    return people
 
-    def outline(title: str) -> str:
-        return re.sub(r"[^a-z]", "", title.lower())
 
-    wanted = {outline(title) for title in titles}
-    return next((i for i, cell in enumerate(row.cells()) if outline(cell) in wanted), None)
-
-
-def _cell(row: Row, column: int | None) -> str:
-    return "" if column is None else row[column]
+def _listed_person(row: Row) -> Person:
+    """In a list with no header, a cell with a digit or an @ is an alias. The rest is the name."""
+    aliases = [cell for cell in row.cells() if re.search(r"[\d@]", cell)]
+    name = " ".join(cell for cell in row.cells() if cell and cell not in aliases)
+    return Person(row, "", name, aliases)
 
 
-def _id(cell: str) -> str:
-    """A platform's id, which a spreadsheet may have formatted as 1,234 or 1234.00."""
-    digits = re.sub(r"[.,\s]", "", re.sub(r"[.,]0{1,2}$", "", cell))
-    return digits.lstrip("0") if digits.isdecimal() else ""
+def _grade_column(book: Gradebook, header: Row, wanted: str | None, last_used: str | None) -> int:
+    if book is PLAIN:
+        titles = [title.casefold() for title in header.cells()]
+        title = (wanted or last_used or NEW_COLUMN).casefold()
+        return titles.index(title) if title in titles else len(titles)
+    if book is MOODLE:
+        if (column := header.column("grade")) is None or header.columns("scale"):
+            raise Unusable(say("class.roster_no_grade"))
+        return column
+    if not (assignments := book.assignments(header)):
+        raise Unusable(say("class.roster_no_assignment", platform=book.platform))
+    if wanted:
+        typed = " ".join(wanted.casefold().split())
+        choices = [
+            column
+            for column, parts in assignments.items()
+            if typed in (s.casefold() for s in (header[column], parts["title"], _identity(parts)))
+        ]
+    else:
+        earlier = _identity(book.parts(last_used or ""))
+        choices = [n for n, parts in assignments.items() if _identity(parts) == earlier]
+        choices = choices or list(assignments)
+    if len(choices) == 1:
+        return choices[0]
+    listed = "; ".join(header[column] for column in assignments)
+    raise Unusable(say("class.roster_which_assignment", titles=listed))
+
+
+def _identity(parts: dict[str, str]) -> str:
+    return parts.get("number") or parts.get("title", "")
 
 
 def _maximum(cell: str) -> Decimal | None:
@@ -191,5 +178,5 @@ def _maximum(cell: str) -> Decimal | None:
 
 
 def _decimal_mark(numbers: list[str]) -> str:
-    """Both platforms read a point in any language, so a comma is used only if the file has it."""
+    """A comma is used only if the file has it."""
     return "," if any(re.search(r"\d,\d+$", number) for number in numbers) else "."

@@ -1,168 +1,187 @@
-"""The output folder's memory: the class's seed, and each student's result.
+"""The output folder's memory. Format 2, which every later release must open:
 
-Format 1, which every later release must open:
+    class.json                  {"format": 2, "seed": "<decimal digits>"} and the fields of `Terms`
+    results/NAME.json           a student's result: see `records`
+    results/NAME.gz             that student's checks as the engine stores them; only saves time
+    results/files/DIGEST.gz     each file that was handed in
+    results/class/memory.json   the fields of `Memory`
+    results/class/roster.csv    the last roster
 
-    class.json          {"format": 1, "seed": "<decimal digits>", "column": <title or null>}
-    results/NAME.json   {"format": 1, "student": ..., "fingerprint": ..., "report": ...}
-
-A report is laid out as in `grader.results`, but each message in it is {"key": ..., "text":
-{"en": ..., "es": ...}}. It carries its own words, so it outlives changes to the catalogues.
+Format 1 had only the seed and `column` in `class.json`, and the students' results.
 """
 
 import gzip
 import json
-import math
-import os
 import secrets
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from grader.classroom.students import Student
-from grader.messages import DEFAULT_LANGUAGE, Message, Unusable, languages, say
-from grader.results import Report
+from grader.checks.versions import digest
+from grader.classroom import records
+from grader.classroom.files import replacing, sha
+from grader.classroom.job import File, Graded
+from grader.classroom.students import Student, Upload
+from grader.classroom.upgrade import recover
+from grader.course import chosen
+from grader.defaults import TIMEOUT
+from grader.messages import Message, Unusable, say
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = "class.json"
 RESULTS = "results"
+MEMORY = f"{RESULTS}/class/memory.json"
+ROSTER = f"{RESULTS}/class/roster.csv"
+DAMAGE = (OSError, EOFError, ValueError, zlib.error)
 
 
-@dataclass(frozen=True)
-class Result:
-    fingerprint: str  # of the files, and of all else that the grade depends on
-    report: Report
+@dataclass
+class Terms:
+    """What the instructor said once, and need not repeat."""
+
+    exercises: list[str] = field(default_factory=list)
+    named: bool = False  # whether they were asked for, and are not just the default ones
+    timeout: float = TIMEOUT
+    due: str = ""
+    column: str | None = None  # the title of the gradebook's column
+    assignment: str = ""  # what the download's names call it
+
+
+@dataclass
+class Memory:
+    students: list[Student] = field(default_factory=list)
+    decided: dict[str, str] = field(default_factory=dict)  # the work that each decision is about
+    export: str = ""  # which export the last roster was
+    cells: dict[str, dict[str, str]] = field(default_factory=dict)  # see `cells.Cells`
+    outcomes: dict[str, str] = field(default_factory=dict)  # of the last run, by stem
+    written: dict[str, str] = field(default_factory=dict)  # a digest of each output
 
 
 @dataclass
 class Store:
     folder: Path
     seed: int
-    column: str | None = None  # the Canvas assignment that was last filled in
+    terms: Terms = field(default_factory=Terms)
+    memory: Memory = field(default_factory=Memory)
 
-    def save_settings(self) -> None:
+    def save_memory(self) -> None:
         # The seed is text because many JSON readers would round so large a number.
-        settings = {"format": FORMAT, "seed": str(self.seed), "column": self.column}
-        with replacing(self.folder / SETTINGS, mode=0o600) as file:
-            file.write(json.dumps(settings, indent=2).encode())
-            # Results can be computed again after a power cut. The seed cannot.
-            file.flush()
-            os.fsync(file.fileno())
-
-    def save(self, student: Student, result: Result, entries: dict[str, Any]) -> None:
-        # Not before: a run that was refused should not bind the folder to a seed.
-        if not (self.folder / SETTINGS).exists():
-            self.save_settings()
-        record = {
-            "format": FORMAT,
-            "student": student.label,
-            "fingerprint": result.fingerprint,
-            "report": _spell_out(result.report.to_json()),
-        }
+        settings = {"format": FORMAT, "seed": str(self.seed), **asdict(self.terms)}
+        self.write(SETTINGS, json.dumps(settings, indent=2).encode(), durable=True)
         (self.folder / RESULTS).mkdir(exist_ok=True)
         (self.folder / RESULTS).chmod(0o700)
-        with replacing(self._path(student).with_suffix(".gz"), mode=0o600) as file:
-            file.write(gzip.compress(json.dumps(entries).encode(), 1))
-        with replacing(self._path(student), mode=0o600) as file:
-            file.write(json.dumps(record).encode())
+        self.write(MEMORY, json.dumps(self.memory, default=_fields).encode(), durable=True)
+
+    def write(self, name: str, content: bytes, durable: bool = False) -> None:
+        with replacing(self.folder / name, 0o600, durable) as file:
+            file.write(content)
+
+    def save(self, student: Student, fingerprint: str, graded: Graded) -> None:
+        entries = gzip.compress(json.dumps(graded.stored).encode(), 1)
+        self.write(f"{RESULTS}/{student.stem}.gz", entries)
+        result = records.Result(fingerprint, graded.report, graded.code)
+        self.write(f"{RESULTS}/{student.stem}.json", records.written(result, student.label))
+
+    def load(self, student: Student, language: str) -> records.Result | None:
+        """None if there is no result, or only a damaged one."""
+        return records.read(self.folder / RESULTS / f"{student.stem}.json", language)
 
     def entries(self, student: Student) -> dict[str, Any]:
-        """The student's checks as the engine stores them. Damage fails gzip's checksum."""
-        with suppress(OSError, EOFError, ValueError, zlib.error):
-            return json.loads(gzip.decompress(self._path(student).with_suffix(".gz").read_bytes()))
+        with suppress(*DAMAGE):  # an altered file fails gzip's checksum
+            return json.loads(self._unzipped(f"{RESULTS}/{student.stem}.gz"))
         return {}
 
-    def load(self, student: Student, language: str) -> Result | None:
-        """None if there is no result, or only a damaged one."""
+    def keep_files(self, files: list[File]) -> None:
+        for file in files:
+            content = _content(file)
+            self.write(f"{RESULTS}/files/{sha(content)}.gz", gzip.compress(content, 1))
 
-        def read_message(data: dict[str, Any]) -> dict[str, Any]:
-            if data.keys() != {"key", "text"}:
-                return data
-            text = data["text"].get(language) or data["text"][DEFAULT_LANGUAGE]
-            return {"key": "class.stored", "values": {"text": text, "key": data["key"]}}
+    def files(self, student: Student) -> list[File]:
+        """As they were handed in."""
+        files = []
+        for upload in student.uploads:
+            content: bytes | Message
+            try:
+                kind, _, content = self._unzipped(f"{RESULTS}/files/{upload.digest}.gz").partition(
+                    b":"
+                )
+            except DAMAGE:
+                raise Unusable(say("class.file_lost", student=student.label)) from None
+            if kind == b"unread":
+                content = Message.from_json(json.loads(content))
+            files.append(File(upload.name, upload.size, content, upload.when))
+        return files
 
-        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
-            record = json.loads(self._path(student).read_bytes(), object_hook=read_message)
-            if record["format"] == FORMAT:
-                return Result(record["fingerprint"], Report.from_json(record["report"]))
-        return None
-
-    def stems(self) -> set[str]:
-        """Everyone who was ever graded into this folder."""
-        return {path.stem for path in (self.folder / RESULTS).glob("*.json")}
-
-    def _path(self, student: Student) -> Path:
-        return self.folder / RESULTS / f"{student.stem}.json"
+    def _unzipped(self, name: str) -> bytes:
+        return gzip.decompress((self.folder / name).read_bytes())
 
 
-def original_key(message: Message) -> str:
-    """The key that a loaded message had when it was saved."""
-    return message.values["key"]
+def with_digests(student: Student, files: list[File]) -> Student:
+    uploads = [
+        replace(upload, size=file.size, digest=sha(_content(file)))
+        for upload, file in zip(student.uploads, files, strict=True)
+    ]
+    work = digest([(upload.name, upload.when, upload.size, upload.digest) for upload in uploads])
+    return replace(student, uploads=uploads, work=work)
 
 
 @contextmanager
-def open_store(folder: Path, seed: int | None) -> Iterator[Store]:
-    """The store in `folder`, new if need be, held against other runs."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise Unusable(say("class.out_in_use", folder=str(folder))) from None
-    with lock:
-        if (folder / SETTINGS).exists():
-            store = _existing(folder)
-        else:
-            store = Store(folder, secrets.randbits(128) if seed is None else seed)
+def open_store(folder: Path, seed: int | None = None, to_write: bool = True) -> Iterator[Store]:
+    """The store in `folder`, new if need be. To write, it is held against other runs."""
+    with ExitStack() as stack:
+        if to_write:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(folder / ".lock").acquire(blocking=False))
+            except Timeout:
+                raise Unusable(say("class.out_in_use", folder=str(folder))) from None
+        store = _existing(folder) if (folder / SETTINGS).exists() else None
+        # A run that ended before its first result binds the folder to nothing.
+        if not store or not any((folder / RESULTS).glob("*.json")) and not store.memory.written:
+            drawn = store.seed if store else secrets.randbits(128)
+            store = Store(folder, drawn if seed is None else seed)
         if seed not in (None, store.seed):
             raise Unusable(say("class.other_seed", file=str(folder / SETTINGS)))
         yield store
-
-
-@contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is whole, or not at all."""
-    path.parent.mkdir(exist_ok=True)
-    part = path.with_name(f".{path.name}.part")
-    try:
-        part.touch(mode)
-        with part.open("wb") as file:
-            yield file
-        part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
 
 
 def _existing(folder: Path) -> Store:
     path = folder / SETTINGS
     try:
         settings = json.loads(path.read_bytes())
-        if settings["format"] > FORMAT:
+        if settings.pop("format") > FORMAT:
             raise Unusable(say("class.newer_format", file=str(path)))
-        return Store(folder, int(str(settings["seed"])), settings.get("column"))
-    except (ValueError, LookupError, TypeError):
+        store = Store(folder, int(str(settings.pop("seed"))), Terms(**settings))
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise Unusable(say("class.settings_damaged", file=str(path))) from None
+    if not (folder / MEMORY).exists():
+        old = recover(folder, folder / RESULTS)
+        store.terms.exercises = store.terms.exercises or old.exercises
+        store.terms.named |= old.exercises != [exercise.id for exercise in chosen(None)]
+        store.memory = Memory(old.students, outcomes=old.outcomes, written=old.written)
+        return store
+    try:
+        store.memory = Memory(**json.loads((folder / MEMORY).read_bytes()))
+        store.memory.students = list(map(_student, store.memory.students))
+    except (ValueError, LookupError, TypeError):
+        raise Unusable(say("class.memory_damaged", file=str(folder / MEMORY))) from None
+    return store
 
 
-def _spell_out(data: Any) -> Any:
-    """Plain JSON: messages in words, and null for NaN."""
-    match data:
-        case {"key": str(key), "values": dict()}:
-            message = Message.from_json(data)
-            return {"key": key, "text": {lang: message.text(lang) for lang in languages()}}
-        case {"truth": list()} if not all(
-            math.isfinite(value)
-            for line in ("truth", "forecast", "low", "high")
-            for value in data[line] or ()
-        ):
-            return None
-        case dict():
-            return {name: _spell_out(value) for name, value in data.items()}
-        case list():
-            return [_spell_out(value) for value in data]
-        case float() if not math.isfinite(data):
-            return None
-    return data
+def _student(data: Any) -> Student:
+    return Student(**data | {"uploads": [Upload(**upload) for upload in data["uploads"]]})
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {each.name: getattr(record, each.name) for each in fields(record)}
+
+
+def _content(file: File) -> bytes:
+    if isinstance(file.content, Message):
+        return b"unread:" + json.dumps(asdict(file.content)).encode()
+    return b"read:" + file.content

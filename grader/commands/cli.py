@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,8 +32,8 @@ def known_language(name: str | None) -> str | None:
     return name and name.lower()
 
 
-def positive(seconds: float) -> float:
-    if not 0 < seconds < math.inf:
+def positive(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds < math.inf:
         raise typer.BadParameter(say("cli.not_positive").text(choose_language()))
     return seconds
 
@@ -138,37 +139,60 @@ def hint(
 
 @app.command("class", help=help_for("class"))
 def grade_a_class(
-    source: Annotated[Path, typer.Argument(metavar="ZIP_OR_FOLDER")],
     out: Annotated[Path, option("out", "FOLDER")],
+    source: Annotated[Path | None, typer.Argument(metavar="[ZIP_OR_FOLDER]")] = None,
     exercise: Exercises = None,
     lang: Language = None,
     roster: Annotated[Path | None, option("roster", "CSV")] = None,
     column: Annotated[str | None, option("column", "TITLE")] = None,
+    replace: Annotated[list[str] | None, option("replace", "STUDENT|zeros|all")] = None,
+    layout: Annotated[str | None, option("layout", "PATTERN")] = None,
+    due: Annotated[datetime | None, option("due", "TIME", formats=["%Y-%m-%d %H:%M"])] = None,
+    dry_run: Annotated[bool, option("dry-run")] = False,
+    same_assignment: Annotated[bool, option("same-assignment")] = False,
+    fresh: Annotated[bool, option("fresh")] = False,
     jobs: Annotated[int | None, option("jobs", "N", min=1)] = None,
     scheduler: Annotated[str | None, option("scheduler", "ADDRESS")] = None,
     seed: Annotated[int | None, option("seed", "N")] = None,
-    timeout: Timeout = TIMEOUT,
+    timeout: Annotated[float | None, option("timeout", "SECONDS", callback=positive)] = None,
     no_sandbox: Annotated[bool, option("no-sandbox")] = False,
-    fresh: Annotated[bool, option("fresh")] = False,
 ) -> None:
-    from grader.classroom import grade_class
+    from grader.classroom import Request, grade_class
 
     with refusals(lang) as language:
-        code = grade_class(
+        request = Request(
             source,
             out,
-            exercise_ids=ids_of(exercise) if exercise else None,
-            language=language,
+            language,
+            exercise_ids=exercise,
             roster=roster,
             column=column,
+            replace=replace or [],
+            layout=layout,
+            due=due and due.replace(second=59),
+            same_assignment=same_assignment,
+            dry_run=dry_run,
+            fresh=fresh,
             jobs=jobs,
             scheduler=scheduler,
             seed=seed,
             timeout=timeout,
             sandbox=not no_sandbox,
-            fresh=fresh,
         )
-        raise typer.Exit(code)
+        raise typer.Exit(grade_class(request))
+
+
+@app.command(help=help_for("replay"))
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER")],
+    student: Annotated[str, typer.Argument(metavar="STUDENT")],
+    lang: Language = None,
+    no_sandbox: Annotated[bool, option("no-sandbox")] = False,
+) -> None:
+    from grader.classroom.replay import replay
+
+    with refusals(lang) as language:
+        raise typer.Exit(replay(folder, student, language, sandbox=not no_sandbox))
 
 
 @app.command(help=help_for("gradescope"))

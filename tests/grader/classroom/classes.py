@@ -8,6 +8,7 @@ import time
 import zipfile
 from contextlib import contextmanager, suppress
 from functools import cache
+from html import unescape
 
 import psutil
 
@@ -107,6 +108,24 @@ def wait_for(condition, seconds=180):
 def rows(out):
     with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def scores(out):
+    return {student: row["score"] for student, row in rows(out).items()}
+
+
+def page_of(out, student):
+    return unescape((out / rows(out)[student]["feedback"]).read_text(encoding="utf-8"))
+
+
+def snapshot(out):
+    return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+def decide(out, *lines):
+    """Adds rows to the instructor's table."""
+    with (out / "decisions.csv").open("a", encoding="utf-8") as table:
+        table.writelines(f"{line}\n" for line in lines)
 
 
 def saved(out):

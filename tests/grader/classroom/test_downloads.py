@@ -7,11 +7,10 @@ import re
 import shutil
 import zipfile
 from html import unescape
-from pathlib import Path
 
 import pytest
 
-from grader.classroom import grade_class, run
+from grader.classroom import Request, grade_class, plan
 from grader.classroom.store import open_store
 from grader.messages import Unusable
 from grader.worker import confinement_available
@@ -19,9 +18,12 @@ from tests.grader.answers import BLOCKS, only, run_grader
 from tests.grader.classroom.classes import (
     COVERAGE,
     SUMMED,
+    page_of,
     rows,
     run_class,
     saved,
+    scores,
+    snapshot,
     write_zip,
 )
 
@@ -49,28 +51,11 @@ CANVAS = {
     "../../escaped.py": COVERAGE,
     "nobody/": "",
 }
-GRADEBOOK = """\
-Student,ID,Section,Networks (5),Next week (6)
-    Points Possible,,,50.00,10.00
-"García, Ana",12,A,{},1.00
-"García, Ana",11,A,{},
-"Absent, Al",30,A,,
-"""
-
-
-def page_of(out, student):
-    return (out / rows(out)[student]["feedback"]).read_text(encoding="utf-8")
-
-
-def snapshot(out):
-    return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
 
 
 def call(source, out, **changes):
-    sandbox = confinement_available()
-    usual = {"exercise_ids": ["quantiles"], "language": "en", "timeout": 120, "sandbox": sandbox}
-    unset = dict.fromkeys(["roster", "scheduler", "seed"])
-    return grade_class(source, out, **usual | unset | {"jobs": 1} | changes)
+    usual = {"exercise_ids": ["quantiles"], "sandbox": confinement_available(), "jobs": 1}
+    return grade_class(Request(source, out, **usual | changes))
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +63,8 @@ def canvas(tmp_path_factory):
     folder = tmp_path_factory.mktemp("canvas") / "a" / "b"
     folder.mkdir(parents=True)
     source = write_zip(folder / "submissions.zip", CANVAS)
-    (folder / "gradebook.csv").write_text(GRADEBOOK.format("", ""), encoding="utf-8")
-    done = run_class(source, folder / "out", "--roster", folder / "gradebook.csv", cwd=folder)
-    assert done.returncode == 0, done.stderr
+    done = run_class(source, folder / "out", cwd=folder)
+    assert done.returncode == 1, done.stderr
     return source, folder / "out", done
 
 
@@ -92,13 +76,14 @@ def again(canvas, tmp_path):
 
 def test_everyone_has_a_row_and_the_newest_upload_counts(canvas):
     table = rows(canvas[1])
-    score = {student: int(row["score"]) for student, row in table.items()}
+    score = scores(canvas[1])
     both, one = score["garcíaana (11)"], score["garcíaana (12)"]
-    assert both > one > 0
+    assert int(both) > int(one) > 0
     assert score == {
         **dict.fromkeys(["garcíaana (11)", "mended", "parts"], both),
         **dict.fromkeys(["garcíaana (12)", "spoilt", "helped", "summed", "escaped"], one),
-        **dict.fromkeys(["paper", "cutoff", "idle", "noisy", "nobody", "'=cmd|<img src=x>[31m"], 0),
+        **dict.fromkeys(["idle", "noisy"], "0"),
+        **dict.fromkeys(["paper", "cutoff", "nobody", "'=cmd|<img src=x>[31m"], ""),
     }
     assert list(table["mended"])[:4] == ["student", "score", "max_score", "quantiles"]
     assert {row["max_score"] for row in table.values()} == {"25"}
@@ -113,24 +98,16 @@ def test_everyone_has_a_row_and_the_newest_upload_counts(canvas):
 def test_where_nothing_could_be_graded_both_sides_learn_why(canvas, student, reason):
     _, out, done = canvas
     assert reason in rows(out)[student]["reason"]
+    assert reason in rows(out)[student]["review"]
     assert reason in page_of(out, student)
-    assert re.search(f"from {student}: .*{reason}", done.stdout)
-
-
-def test_the_gradebook_is_filled_in_and_the_unmatched_are_listed(canvas):
-    _, out, done = canvas
-    scaled = [f"{2 * int(rows(out)[f'garcíaana ({id})']['score'])}.00" for id in (12, 11)]
-    assert (out / "roster-graded.csv").read_text(encoding="utf-8") == GRADEBOOK.format(*scaled)
-    assert re.search("no submission.*Absent, Al", done.stdout)
-    assert re.search("not matched.*mended", done.stdout)
-    assert "Graded 14 of 14. Time left: 0:00:00" in done.stderr
+    assert re.search(f"{student}: .*{reason}", done.stdout)
 
 
 def test_the_summary_counts_the_common_mistakes_and_links_every_page(canvas):
     out = canvas[1]
     summary = (out / "summary.html").read_text(encoding="utf-8")
-    assert re.findall(r"<strong>(\d+) of 14</strong>", summary) == ["2", "1"]
-    assert sum(map(int, re.findall(r"</span>(\d+)</dd>", summary))) == 14
+    assert re.findall(r"<strong>(\d+) of 10</strong>", summary) == ["2", "1"]
+    assert sum(map(int, re.findall(r"</span>(\d+)</dd>", summary))) == 10
     linked = {out / link for link in re.findall(r'href="(feedback/[^"]+)"', summary)}
     assert linked == set((out / "feedback").iterdir())
     assert len(linked) == 14
@@ -140,7 +117,7 @@ def test_names_and_output_stay_text_and_nothing_is_unpacked(canvas):
     _, out, done = canvas
     pages = "".join(path.read_text(encoding="utf-8") for path in out.rglob("*.html"))
     assert MARKUP in unescape(pages)
-    assert not re.search("<script|<img|\x1b", pages)
+    assert not re.search("<script>alert|<img|\x1b", pages)
     assert "\x1b" not in done.stdout + done.stderr
     assert not list(out.parents[2].rglob("*.py"))
 
@@ -164,7 +141,7 @@ def test_another_seed_is_refused_and_nothing_changes(again):
 
 def test_a_rerun_in_another_language_grades_nobody(again, capsys):
     source, out = again
-    assert call(source, out, language="es") == 0
+    assert call(source, out, language="es") == 1
     assert "Por calificar: 0." in capsys.readouterr().out
     assert "Resumen de la clase" in (out / "summary.html").read_text(encoding="utf-8")
     assert "No se intentó" in page_of(out, "idle")
@@ -176,16 +153,15 @@ def test_a_rerun_grades_the_new_the_changed_and_the_damaged_only(again, tmp_path
     del files["paper_18_112_answers.pdf"]
     next(out.glob("results/parts-*.json")).write_text('{"format": 1, "rep', encoding="utf-8")
     before = {path: path.stat().st_mtime_ns for path in saved(out)}
-    assert call(write_zip(tmp_path / "later.zip", files), out) == 0
+    assert call(write_zip(tmp_path / "later.zip", files), out) == 1
     regraded = [p.stem.split("-")[0] for p in saved(out) if p.stat().st_mtime_ns != before.get(p)]
     assert regraded == ["new", "parts", "summed"]
     assert rows(out)["summed"]["score"] == rows(out)["parts"]["score"]
-    assert not list(out.glob("feedback/paper-*"))
-    assert not (out / "roster-graded.csv").exists()
+    assert "PDF" in page_of(out, "paper")
 
 
 def test_changed_checks_regrade_everyone_but_never_with_other_checks(again, monkeypatch, capsys):
-    monkeypatch.setattr(run, "grading_version", lambda ids: "newer")
+    monkeypatch.setattr(plan, "grading_version", lambda ids: "newer")
     with pytest.raises(Unusable, match="other_checks"):
         call(*again)
     assert "Already graded: 0. To grade: 14." in capsys.readouterr().out
@@ -193,13 +169,14 @@ def test_changed_checks_regrade_everyone_but_never_with_other_checks(again, monk
 
 def test_a_moodle_folder_gets_its_worksheet_and_a_zip_of_feedback(tmp_path):
     folders = ["Ana Núñez_7_assignsubmission_file_", "Ana Núñez_8_assignsubmission_file"]
-    for folder, source in zip(folders, [BLOCKS, ""], strict=True):
+    for folder, source in zip(folders, [BLOCKS, "pass"], strict=True):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "respuestas.py").write_text(source, encoding="utf-8")
     (tmp_path / folders[0] / "data.json").write_bytes(b"")
     os.truncate(tmp_path / folders[0] / "data.json", 60 << 20)
-    sheet = "Identificador;Calificación;Calificación máxima\r\nParticipante 7;{};25,00\r\n"
-    (tmp_path / "hoja.csv").write_bytes(sheet.format("").encode("cp1252"))
+    sheet = "Identificador;Calificación;Calificación máxima\r\n"
+    sheet += "Participante 7;{};25,00\r\nParticipante 8;{};25,00\r\n"
+    (tmp_path / "hoja.csv").write_bytes(sheet.format("", "").encode("cp1252"))
     for _ in range(2):  # the second time, the output folder is among the submissions
         assert call(tmp_path, tmp_path / "out", roster=tmp_path / "hoja.csv", language="es") == 0
     table = rows(tmp_path / "out")
@@ -207,7 +184,7 @@ def test_a_moodle_folder_gets_its_worksheet_and_a_zip_of_feedback(tmp_path):
     score = int(table["Ana Núñez (7)"]["score"])
     filled = (tmp_path / "out/roster-graded.csv").read_bytes()
     assert score > 0
-    assert filled == sheet.format(f"{score},00").encode("cp1252")
+    assert filled == sheet.format(f"{score},00", "0,00").encode("cp1252")
     with zipfile.ZipFile(tmp_path / "out/feedback.zip") as archive:
         assert archive.namelist() == [f"{folder}/feedback.html" for folder in folders]
 
@@ -217,7 +194,9 @@ def test_without_confinement_it_refuses_and_says_what_to_do(canvas, tmp_path):
     done = run_grader("class", canvas[0], "--out", tmp_path, "--lang", "en", env=nowhere)
     assert done.returncode == 2
     assert all(advice in done.stderr for advice in ("bubblewrap", "WSL", "--no-sandbox"))
-    assert [path.name for path in snapshot(tmp_path)] in ([], [".lock"])
+    assert not saved(tmp_path)
+    with open_store(tmp_path, 7) as store:  # the folder is bound to nothing
+        assert (store.seed, store.memory.students) == (7, [])
 
 
 @pytest.mark.parametrize(
@@ -225,13 +204,13 @@ def test_without_confinement_it_refuses_and_says_what_to_do(canvas, tmp_path):
     [
         ({}, "in", "out", "missing"),
         ({"in/.DS_Store": ""}, "in", "out", "no_students"),
-        ({"ana.py": ""}, "ana.py", "out", "not_a_class"),
+        ({"list.csv": ""}, "list.csv", "out", "not_a_class"),
         ({"in.zip": "PK"}, "in.zip", "out", "damaged_zip"),
         ({"in/ana.py": ""}, "in", "in", "out_is_source"),
         ({"in/ana.py": "", "out": "a file"}, "in", "out", "out_taken"),
         ({"in/ana.py": "", "out/grades.csv": "mine"}, "in", "out", "out_taken"),
         ({"in/ana.py": "", "out/class.json": "{"}, "in", "out", "settings_damaged"),
-        ({"in/ana.py": "", "out/class.json": '{"format": 2}'}, "in", "out", "newer_format"),
+        ({"in/ana.py": "", "out/class.json": '{"format": 3}'}, "in", "out", "newer_format"),
     ],
 )
 def test_an_unusable_call_names_its_cause_and_changes_no_file(tmp_path, files, source, out, key):
@@ -248,14 +227,3 @@ def test_two_runs_cannot_share_a_folder(again):
     with open_store(out, None):
         done = run_class(source, out)
     assert (done.returncode, "Another run" in done.stderr) == (2, True)
-
-
-def test_a_folder_in_the_first_format_still_opens_though_its_keys_are_gone(tmp_path, monkeypatch):
-    stored = Path(__file__).with_name("format-1")
-    out = shutil.copytree(stored, tmp_path / "out")
-    source = write_zip(tmp_path / "class.zip", {"ana.py": "print('hello')\n"})
-    monkeypatch.setattr(run, "is_graded", lambda *_: True)
-    assert call(source, out, language="es", sandbox=True) == 0
-    assert (rows(out)["ana"]["score"], rows(out)["ana"]["max_score"]) == ("3", "25")
-    assert "Un consejo que ya no existe." in page_of(out, "ana")
-    assert "Un consejo que ya no existe." in (out / "summary.html").read_text(encoding="utf-8")

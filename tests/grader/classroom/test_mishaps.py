@@ -96,7 +96,7 @@ def test_after_a_full_disk_the_run_resumes(source, undisturbed, tmp_path):
     """The disk is a small file system in a mount namespace of its own."""
     own_mounts = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
     (tmp_path / "disk").mkdir()
-    mount = "mount -t tmpfs -o size=40k none disk"
+    mount = "mount -t tmpfs -o size=120k none disk"
     if not shutil.which("unshare") or subprocess.call([*own_mounts, mount], cwd=tmp_path):
         pytest.skip("this machine cannot mount a small disk")
     command = f"{shlex.quote(sys.executable)} -m grader class {shlex.quote(str(source))}"

@@ -1,0 +1,189 @@
+"""A second run loses nothing: no grade, no edit, no student and no earlier assignment."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+
+from grader.classroom import lane_main
+from grader.messages import Unusable
+from tests.grader.answers import BLOCKS, only
+from tests.grader.classroom.classes import (
+    COVERAGE,
+    decide,
+    kill,
+    page_of,
+    rows,
+    saved,
+    scores,
+    snapshot,
+)
+
+CLASS = {"ana_1_10_a.py": BLOCKS, "bo_2_20_a.py": COVERAGE}
+NEXT = {"ana_1_30_a.py": only("make_windows"), "bo_2_40_a.py": only("make_windows")}
+EXPORT = "Student,ID,Section,Lab (1)\nPoints Possible,,,50\nAna,1,A,{}\nBo,2,A,{}\n".format
+
+
+def uploaded(out):
+    lines = (out / "roster-graded.csv").read_text(encoding="utf-8").splitlines()
+    return {line.split(",")[0]: line.split(",")[-1] for line in lines[2:]}
+
+
+def test_a_grade_that_a_person_entered_stays_until_it_is_given_up(grade, out, tmp_path):
+    grade(CLASS, EXPORT("", ""))
+    assert uploaded(out) == {"Ana": "16.00", "Bo": "6.00"}
+    better = CLASS | {"bo_2_21_b.py": BLOCKS}
+    for export in (EXPORT("45", "6"), EXPORT("", "")):  # the second is one from before the appeal
+        assert grade(better, export) == 0
+        assert uploaded(out) == {"Bo": "16.00"}
+        assert "has 45" in rows(out)["ana"]["review"]
+    grade(None, EXPORT("45", "6"))  # Bo's first grade is back, and not by our hand
+    assert uploaded(out) == {}
+    grade(None, EXPORT("45", "0"), replace=["zeros"])
+    assert uploaded(out) == {"Bo": "16.00"}
+    grade(None, EXPORT("45", "16"), replace=["ana"])
+    assert uploaded(out) == {"Ana": "16.00", "Bo": "16.00"}
+
+
+def test_one_export_may_serve_twice_with_a_warning(grade, out, tmp_path, capsys):
+    grade(CLASS, EXPORT("", ""))
+    (tmp_path / "later.csv").write_text(EXPORT("16", "6"), encoding="utf-8")
+    for points in (1, 2):
+        decide(out, f"bo,add,{points},")
+        grade(None, tmp_path / "later.csv")
+        assert ("used before" in capsys.readouterr().out) == (points == 2)
+    assert uploaded(out) == {"Ana": "16.00", "Bo": "12.00"}
+
+
+def test_an_upload_that_is_out_of_date_is_removed(grade, out):
+    grade(CLASS, EXPORT("", ""))
+    grade()
+    assert uploaded(out)
+    decide(out, "bo,add,1,")
+    grade()
+    assert not (out / "roster-graded.csv").exists()
+
+
+def test_edited_outputs_are_kept_and_the_run_says_where(grade, out, capsys):
+    grade(CLASS, EXPORT("", ""))
+    edited = ["grades.csv", "roster-graded.csv", rows(out)["ana"]["feedback"]]
+    for name in edited:
+        (out / name).write_text(f"my {name}", encoding="utf-8")
+    decide(out, "bo,add,1,")
+    grade()
+    grade()
+    (kept,) = (out / "kept").iterdir()
+    assert snapshot(kept) == {kept / name: f"my {name}".encode() for name in edited}
+    assert capsys.readouterr().out.count(str(kept)) == 1
+
+
+def test_one_late_file_is_added_and_the_run_ends_with_what_changed(grade, out, tmp_path, capsys):
+    grade(CLASS)
+    (tmp_path / "cy.py").write_text(COVERAGE, encoding="utf-8")
+    decide(out, "bo,add,1,")
+    grade(tmp_path / "cy.py", exercise_ids=None)
+    assert scores(out) == {"ana": "8", "bo": "4", "cy": "3"}
+    assert len(list(out.glob("feedback/*"))) == 3
+    assert capsys.readouterr().out.endswith("last run:\n  bo: 3 → 4\n  cy: no row → 3\n")
+
+
+def test_the_folder_is_enough_to_grade_again(grade, out, tmp_path):
+    grade(CLASS)
+    next(tmp_path.glob("*.zip")).unlink()
+    saved(out)[0].write_text("damaged", encoding="utf-8")
+    assert grade(timeout=60) == 0
+    assert scores(out) == {"ana": "8", "bo": "3"}
+    grade()
+    assert json.loads((out / "class.json").read_bytes())["timeout"] == 60
+
+
+MOODLE = "{}_{}_assignsubmission_file/a.py".format
+BLACKBOARD = "{}_ana_attempt_2027-03-01-10-00-00_a.py".format
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "sign"),
+    [
+        (CLASS, NEXT, {"exercise_ids": ["gru"]}, "named"),
+        (CLASS, NEXT, {"exercise_ids": None}, "moved"),
+        (CLASS, CLASS, {"roster": EXPORT("", "").replace("Lab (1)", "Exam (2)")}, "named"),
+        ([MOODLE("Ana", 1), MOODLE("Bo", 2)], [MOODLE("Ana", 3), MOODLE("Bo", 4)], {}, "twice"),
+        ([MOODLE("Ana", 1), MOODLE("Bo", 2)], [MOODLE("Cy", 1), MOODLE("Di", 2)], {}, "strangers"),
+        ([BLACKBOARD("HW_1")], [BLACKBOARD("HW_2")], {}, "named"),
+        (CLASS, [MOODLE("Ana", 1)], {}, "named"),
+    ],
+)
+def test_a_folder_holds_one_assignment(grade, out, first, second, options, sign):
+    first, second = (
+        f if isinstance(f, dict) else dict.fromkeys(f, "pass") for f in (first, second)
+    )
+    grade(first, EXPORT("", "") if "roster" in options else None)
+    before = snapshot(out)
+    with pytest.raises(Unusable, match=f"other_assignment.*sign_{sign}"):
+        grade(second, **options)
+    assert snapshot(out) == before
+    assert grade(second, **options, same_assignment=True) == 0
+
+
+def test_a_forgotten_exercise_option_gives_no_upload_and_may_be_added(grade, out):
+    with pytest.raises(Unusable, match="no_upload.*--exercise quantiles'"):
+        grade(CLASS, EXPORT("", ""), exercise_ids=None)
+    assert not (out / "roster-graded.csv").exists()
+    assert grade(CLASS, EXPORT("", "")) == 0
+    assert uploaded(out) == {"Ana": "16.00", "Bo": "6.00"}
+
+
+def test_a_dry_run_shows_files_matches_and_the_column_and_writes_nothing(grade, out, capsys):
+    assert grade(CLASS | {"cy.py": ""}, EXPORT("", "") + "Di,4,A,\n", dry_run=True) == 0
+    said = capsys.readouterr().out
+    assert "ana (to grade): a.py\n  In the roster: Ana (1)\n" in said
+    assert all(text in said for text in ("matches cy", "submission: Di (4)", '"Lab (1)"'))
+    assert not out.exists()
+
+
+def test_a_killed_worker_is_tried_again_and_then_held(grade, out, workers, monkeypatch):
+    real, kills = workers.start, [1]
+
+    def start():
+        worker = real()
+        request = worker.request
+
+        def killed_first(*arguments):
+            if kills and kills.pop():
+                kill(map(psutil.Process, worker._process.pids[:1]))
+            return request(*arguments)
+
+        worker.request = killed_first
+        return worker
+
+    monkeypatch.setattr(workers, "start", start)
+    assert (grade({"ana.py": COVERAGE}), scores(out)["ana"]) == (0, "3")
+    kills += [1] * lane_main.TRIES_WHEN_KILLED
+    assert (grade({"bo.py": COVERAGE}), scores(out)["bo"]) == (1, "")
+    assert (grade(), scores(out)["bo"]) == (0, "3")
+
+
+def test_a_time_out_is_not_kept_unless_a_person_has_accepted_it(grade, out, capsys):
+    endless = BLOCKS + "def train_quantiles(x, y, quantiles):\n    while True: pass\n"
+    grade({"ana.py": endless}, timeout=0.2)
+    grade()
+    decide(out, "ana,accept,,")
+    grade()
+    assert re.findall(r"To grade: (\d)", capsys.readouterr().out) == ["1", "1", "0"]
+
+
+def test_a_folder_of_the_first_format_opens_whole_though_its_keys_are_gone(grade, out):
+    shutil.copytree(Path(__file__).with_name("format-1"), out)
+    (out / "grades.csv").write_text("student,score\nana,4\n", encoding="utf-8")
+    seed = json.loads((out / "class.json").read_bytes())["seed"]
+    grade({"bo.py": COVERAGE}, EXPORT("6", ""), exercise_ids=None, language="es")
+    assert scores(out) == {"ana": "3", "bo": "3"}
+    assert "Un consejo que ya no existe." in page_of(out, "ana")
+    assert "Un consejo que ya no existe." in (out / "summary.html").read_text(encoding="utf-8")
+    assert next(out.glob("kept/*/grades.csv")).read_text(encoding="utf-8").endswith("ana,4\n")
+    grade({"ana.py": BLOCKS}, EXPORT("6", "6"))
+    assert uploaded(out) == {"Ana": "16.00", "Bo": "6.00"}
+    assert json.loads((out / "class.json").read_bytes())["seed"] == seed
