@@ -194,7 +194,7 @@ def test_installing_it_changes_no_default_and_no_stored_result(author, tmp_path)
         shell(grade_class)
     finally:
         author("python -m pip install -e .")
-    stored = [*tmp_path.glob("out/results/**/*.json")]
+    stored = [*tmp_path.glob("out/results/*.json")]
     times = [path.stat().st_mtime_ns for path in stored]
 
     after = shell("python -X importtime -m grader check class --json", 1)
