@@ -563,9 +563,11 @@ assert len(result.forecast) == 25 and list(result.forecast.index.hour[:5]) == [0
 
 # %% [markdown]
 # Read the backtest before the forecast. Here the blend's {{own[blend]:.2f}}% beats both
-# baselines, the same hour a day before and a week before, so it is worth using. On your
-# series it may not be, and the summary will tell you. Anything that had to be repaired,
-# such as a gap, is listed there too.
+# baselines, the same hour a day before and a week before, although the summary warns
+# that so few days are thin evidence. On your series it may not beat them. Anything that
+# had to be repaired, such as a gap, is listed there too. (The band is the subject of
+# the next lesson. The two networks had a head start on simulated towns, as
+# [lesson 9](09-pretraining.md) explains.)
 #
 # The forecast is a `Series` in your units and your time zone. Count the two o'clocks:
 # this tomorrow has 25 hours.

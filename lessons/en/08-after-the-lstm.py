@@ -688,4 +688,5 @@ assert all(to_step[key][4] < 4 * to_step[key][0] for key in ("lstm", "min"))
 # </details>
 #
 # A new architecture bought us nothing here. Every network so far has also started from
-# random weights, and learned all that it knows from one series. That, too, can change.
+# random weights, and learned all that it knows from one series.
+# [Lesson 9](09-pretraining.md) changes that instead.

@@ -697,4 +697,4 @@ assert all(to_step[key][4] < 4 * to_step[key][0] for key in ("lstm", "min"))
 #
 # Cambiar de arquitectura no nos ha dado nada. Además, hasta ahora todas las redes han
 # partido de pesos aleatorios y han aprendido todo lo que saben de una sola serie. Eso
-# también puede cambiar.
+# es lo que cambia la [lección 9](09-pretraining.md).
