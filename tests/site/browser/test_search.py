@@ -77,7 +77,8 @@ def test_a_name_is_found_with_its_punctuation(visit, pasted):
     expect(results.locator("mark", has_text=pasted.strip("`-()")).first).to_be_attached()
 
 
-SCROLL_TO_THE_END = """(pages) => {
+SCROLL_TO_THE_END = """() => {
+    const pages = parseInt(document.querySelector(".md-search-result__meta").textContent);
     document.querySelector(".md-search__scrollwrap").scrollBy(0, 500);
     return document.querySelectorAll(".md-search-result__item").length === pages;
 }"""
@@ -88,10 +89,9 @@ def test_results_show_no_hint(visit, home, word):
     page = visit(f"{home}exercises/memory/", viewport=DESKTOP)
     hints = [" ".join(text.split()) for text in page.locator(".hint p").all_text_contents()]
     assert any(word in hint for hint in hints)
-    expect(search(page, word).first).to_be_visible()
+    expect(search(page, word).nth(1)).to_have_attribute("href", re.compile(f"h={word}#"))
     # Results are added as their list is scrolled.
-    pages = int(page.locator(".md-search-result__meta").inner_text().split()[0])
-    page.wait_for_function(SCROLL_TO_THE_END, arg=pages)
+    page.wait_for_function(SCROLL_TO_THE_END)
     shown = " ".join(page.locator(".md-search-result").text_content().split())
     assert [hint for hint in hints if hint[:50] in shown] == []
 
