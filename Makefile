@@ -6,7 +6,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
 LANGUAGES := $(patsubst docs/%/site.toml,%,$(wildcard docs/*/site.toml))
-BENCHMARKS ?= check classroom scale gradescope build reading forecast
+BENCHMARKS ?= check classroom scale gradescope build reading copies forecast
 
 .PHONY: all site serve lint test calibrate fairness benchmark clean
 .NOTPARALLEL:

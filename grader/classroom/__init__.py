@@ -6,6 +6,7 @@ decisions, members                              the instructor's table -> what i
 arrivals, plan, preview                         all of these and the folder -> what a run will do
 dispatch, pools, lanes, cluster, job, uploads   jobs -> results
 store, records, upgrade                         what the folder remembers
+copies                                          the graded code -> answers that are alike
 grades, cells, pages, summary, outputs, files   results and decisions -> what people read and upload
 """
 

@@ -78,14 +78,14 @@ def graded(job: Job, workers: Workers) -> Graded:
                 break
         else:
             report.doubts.append(say("class.killed"))
-        return Graded(report, _code_of(submission), store.touched)
+        return Graded(report, code_of(submission), store.touched)
     except Exception as error:
         # Its text could hold the seed, and the student will read this.
         traceback.print_exc()
         return graders_fault(job, type(error).__name__)
 
 
-def _code_of(submission: Submission) -> Code:
+def code_of(submission: Submission) -> Code:
     code = {}
     for id, answer in submission.answers.items():
         versions = filter(None, [answer, answer.earlier])

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.cells import Filling
+from grader.classroom.copies.folder import page_of, review_copies
+from grader.classroom.copies.page import Author
 from grader.classroom.decisions import DECISIONS, empty_table
 from grader.classroom.files import Outputs
-from grader.classroom.grades import Grade, grade_of, grades_csv, resubmitted
+from grader.classroom.grades import Flag, Grade, grade_of, grades_csv, resubmitted
 from grader.classroom.pages import feedback_page
 from grader.classroom.plan import Plan, Request
 from grader.classroom.store import RESULTS, SETTINGS, Store
@@ -51,7 +53,7 @@ def write_outputs(plan: Plan, store: Store, request: Request) -> Outcome:
     if not (out / DECISIONS).exists():
         (out / DECISIONS).write_bytes(empty_table(language))
 
-    grades, attempted = [], set()
+    grades, attempted, authors = [], set(), {}
     for member in plan.members.counted():
         result = store.load(member.student, language) if member.handed_in else None
         if member.handed_in and not result:
@@ -62,6 +64,12 @@ def write_outputs(plan: Plan, store: Store, request: Request) -> Outcome:
         if result:
             attempted |= result.attempted
             summary.add(grade, result.report)
+            work = {id: result.code[id] for id in ids if id in result.code}
+            authors[member.student.stem] = Author(member.student.label, work)
+    alike = review_copies(files, authors, language)
+    for grade in grades:
+        if reason := alike.get(grade.student.stem):
+            grade.review.append(Flag(verbatim(reason), page_of(grade.student.stem)))
 
     outcome = Outcome(grades, warnings=list(_warnings(plan)))
     outcome.absent = [verbatim(member.student.label) for member in plan.members.absent()]

@@ -19,10 +19,13 @@ IGNORED_FIELDS = {"annotation", "returns", "type_params", "ctx"}
 
 @dataclass(frozen=True)
 class Fingerprint:
-    # One hash of all the functions and classes. It can confirm a guess of them all, and no less.
+    # One hash of all the functions and classes, if any. It confirms only a guess of them all.
     whole: str
     # A hash for each statement, blind to its numbers and strings. These can be guessed one by one.
     lines: frozenset[int]
+
+    def is_same(self, other: "Fingerprint") -> bool:
+        return bool(self.whole) and self.whole == other.whole
 
 
 def size(lines: Iterable[int]) -> int:
@@ -37,7 +40,7 @@ def fingerprint(sources: Sequence[str]) -> Fingerprint:
         if isinstance(top, DEFINITION):
             defined.append(" ".join(tokens))
     whole = hashlib.sha256("\n".join(sorted(defined)).encode()).hexdigest()
-    return Fingerprint(whole, frozenset(lines))
+    return Fingerprint(whole if defined else "", frozenset(lines))
 
 
 def locate(sources: Sequence[str]) -> Iterator[tuple[int, int, int]]:

@@ -10,6 +10,8 @@ import pytest
 from grader.course import exercises
 from grader.starters.notebooks import write_starters
 from tests.grader.answers import QUANTILES
+from tests.grader.classroom.classes import options, rows
+from tests.grader.classroom.copies.classes import solution
 from tests.installing import build_wheel, copy_of_the_project, environment_with, run
 from tests.solutions.parts import NOTEBOOKS, secret_lines
 
@@ -84,6 +86,17 @@ def test_the_installed_starters_are_the_checkouts(grader, language, tmp_path):
     run(grader, "start", "installed", "--lang", language, cwd=tmp_path)
     for path in write_starters(tmp_path / "expected", language)[0]:
         assert (tmp_path / "installed" / path.name).read_bytes() == path.read_bytes()
+
+
+def test_the_installed_grader_flags_an_edited_solution_that_it_cannot_show(grader, tmp_path):
+    (tmp_path / "class").mkdir()
+    edited = solution("quantiles").replace("    return model\n", "    return model.eval()\n")
+    assert edited != solution("quantiles")
+    (tmp_path / "class/ana.py").write_text(edited, encoding="utf-8")
+    run(grader, "class", "class", "--out", "out", "--lang", "en", *options(), cwd=tmp_path)
+    assert rows(tmp_path / "out")["ana"]["review"] == "Matches the solution: quantiles."
+    (page,) = tmp_path.glob("out/copies/*.html")
+    assert "Read the worked solution of quantiles" in page.read_text(encoding="utf-8")
 
 
 def test_the_installed_grader_grades_without_the_sites_libraries(grader, tmp_path):

@@ -10,9 +10,9 @@ from grader.course import Course, exercises
 from grader.starters.fingerprints import Fingerprint, fingerprint, size
 from grader.starters.references import FINGERPRINTS, References, Solution, make_references
 from grader.starters.stripping import PACKAGED
-from grader.submission import Answer, Statement
+from grader.submission import Statement
 
-Code = tuple[Statement, ...]
+Code = Sequence[Statement]
 Work = Mapping[str, Code]  # one student's, by exercise id
 Prints = dict[str, Fingerprint]  # of the answers to one exercise, by student
 OTHERS_NAMED = 8
@@ -23,23 +23,6 @@ class Flag:
     exercise_id: str
     match: Match  # the closest
     others: tuple[str, ...] = ()  # some more students who match
-
-
-def work_in(answers: Mapping[str, Answer]) -> Work:
-    """All that the graded functions need, each statement once. A conclusion is no evidence."""
-    work = {}
-    for exercise_id, answer in answers.items():
-        functions = exercises()[exercise_id].functions
-        programs = [program for name, program in answer.programs.items() if name in functions]
-        own = {statement for program in programs for statement in program.statements}
-        helpers = {
-            Statement(source, f"{name.replace('.', '/')}.py", None, 1)
-            for program in programs
-            for name, source in program.helpers.items()
-        }
-        if own:
-            work[exercise_id] = (*sorted(own, key=_place), *sorted(helpers, key=_place))
-    return work
 
 
 def find_copies(
@@ -93,7 +76,7 @@ def _between_students(
                     first, second = answers[student].lines - public, answers[other].lines - public
                     shared = first & second
                     if shared and size(shared) >= SHARE * min(size(first), size(second)):
-                        identical = answers[student].whole == answers[other].whole
+                        identical = answers[student].is_same(answers[other])
                         found[student, exercise_id].append(Match(other, shared, identical))
     return found
 
@@ -105,7 +88,3 @@ def _joined(prints: dict[str, Prints]) -> Prints:
             so_far = joined.get(student, Fingerprint("", frozenset()))
             joined[student] = Fingerprint(so_far.whole + answer.whole, so_far.lines | answer.lines)
     return joined
-
-
-def _place(statement: Statement) -> tuple[str, int, int, str]:
-    return statement.file, statement.cell or 0, statement.line, statement.source

@@ -35,7 +35,7 @@ class Match:
 
 def match_solution(answer: Fingerprint, solution: Solution, taught: Lines) -> Match | None:
     """The class plays no part: a solution that everyone hands in is still the solution."""
-    if answer.whole in solution.wholes:
+    if answer.whole and answer.whole in solution.wholes:
         return Match(None, answer.lines - taught, True)
     telling = frozenset(solution.lines) - taught
     shared = telling & answer.lines
@@ -58,7 +58,7 @@ def match_students(answers: Mapping[str, Fingerprint], public: Lines) -> dict[st
             continue
         for other in index.likeliest(lines):
             shared = lines & own[other]
-            identical = answers[student].whole == answers[other].whole
+            identical = answers[student].is_same(answers[other])
             # A share of the smaller, so that padding a copy does not hide it.
             least = SHARE * min(totals[student], totals[other])
             if weight(shared) >= max(least, LEAST_IDENTICAL if identical else LEAST):

@@ -80,7 +80,7 @@ def solution(exercise_id: str, language: str) -> Code:
 
 
 def _listings(code: Code, shared: Lines) -> Iterator[Listing]:
-    marked = {(index, row) for line, index, row in _located(code) if line in shared}
+    marked = {(index, row) for line, index, row in _located(tuple(code)) if line in shared}
     for (file, cell), group in groupby(enumerate(code), lambda pair: (pair[1].file, pair[1].cell)):
         rows = [
             (statement.line and statement.line + row, printable(text), (index, row) in marked)

@@ -1,6 +1,7 @@
 """Answers as the finder takes them, and copies planted among them."""
 
-from grader.classroom.copies.finder import find_copies, work_in
+from grader.classroom.copies.finder import find_copies
+from grader.classroom.lane_main import code_of
 from grader.course import exercises
 from grader.intake import read_files
 from tests.grader.answers import ROOT
@@ -15,7 +16,7 @@ RIGHT = {
 def work(source):
     """Of one script, or of several by name."""
     files = {"answers.py": source} if isinstance(source, str) else source
-    return work_in(read_files({name: text.encode() for name, text in files.items()}).answers)
+    return code_of(read_files({name: text.encode() for name, text in files.items()}))
 
 
 def solution(exercise_id, language="en"):
@@ -29,9 +30,9 @@ def copy_of(original, rng, edits=0):
     return {id: work(disguise(source, rng, edits))[id] for id, source in sources.items()}
 
 
-def matches(works):
+def matches(works, *options):
     """For each flagged student, the pairs of an exercise and whom it matches."""
     return {
         student: {(f.exercise_id, other) for f in flags for other in (f.match.other, *f.others)}
-        for student, flags in find_copies(works).items()
+        for student, flags in find_copies(works, *options).items()
     }

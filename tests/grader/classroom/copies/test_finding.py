@@ -82,7 +82,7 @@ def test_what_is_common_in_the_class_counts_for_less():
 
 
 def test_a_right_conclusion_is_no_evidence():
-    assert work('GRU_CONCLUSION = "c"') == {}
+    assert matches(dict.fromkeys(["ana", "bo"], work('GRU_CONCLUSION = "c"'))) == {}
 
 
 @pytest.mark.parametrize(
