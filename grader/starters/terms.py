@@ -16,11 +16,11 @@ def terms(exercise_id: str, language: str) -> str:
         f"| {check.points} |"
         for check in checks
     ]
+    time = "checks.terms_time_training" if exercise.trainers else "checks.terms_time"
     rules = say(
         "checks.terms_rules",
         allowed=", ".join(f"`{package}`" for package in exercise.course.imports),
-        timeout=int(TIMEOUT),
-        quick=QUICK_SECONDS,
+        time=say(time, timeout=int(TIMEOUT), quick=QUICK_SECONDS),
     )
     header = say("checks.terms_header").text(language)
     own = entry(f"{exercise_id}.terms", language, default=[])

@@ -40,4 +40,4 @@ def test_the_terms_state_thresholds_imports_and_limits(exercise_id):
     if exercises()[exercise_id].trainers:
         assert re.search(r"\*\*at (most|least) \d\.\d\d", text)
     assert "`torch`" in text
-    assert "120 CPU seconds" in text
+    assert f"take {120 if exercises()[exercise_id].trainers else 20} CPU seconds" in text
