@@ -2,6 +2,9 @@
 
 Each statement becomes its syntax tree with the author's own names blanked. A library's names
 stay, however they were imported. The wheel's build runs this too, so it needs only Python.
+
+copydetect does not fit: it compares every pair, blanks a library's names with the author's, and
+its hashes change from one process to the next, so a wheel could not carry them.
 """
 
 import ast

@@ -68,7 +68,7 @@ def growth(sizes=(300, 3000)):
     solutions = {e.id: work(solution(e.id))[e.id] for e in chosen(None)}
     kinds = {
         "mostly unlike": (right, rewritten),
-        "three rings, edited": (right, lambda text, rng: disguise(text, rng, edits=1)),
+        "a few rings, edited": (right, lambda text, rng: disguise(text, rng, edits=1)),
         "all the solutions": ([solutions], disguise),
     }
     print("| Class | Students | Flagged | First run | Rerun | One more student |")
