@@ -187,7 +187,7 @@ raw = raw.tz_localize("+10:00")
 def as_town(table):
     hourly = table.tz_localize(None).resample("h").mean()
     year = pd.date_range("2014", periods=365 * 24, freq="h")
-    hourly = hourly.reindex(year).ffill().bfill()  # horas que el reloj se salta
+    hourly = hourly.reindex(year).ffill().bfill()  # horas que faltan
     columns = hourly[["Demand", "Temperature", "WorkDay"]].to_numpy()
     demand, temperature, working = columns.T.reshape(3, 365, 24)
     weekday = year.day_of_week[::24].to_numpy()
