@@ -42,7 +42,7 @@ def merge(known: list[Student], download: Download) -> Arrivals:
             if "" < student.when < earlier.when:
                 arrivals.older.append(student)
                 continue
-            if student.work != earlier.work:
+            if earlier.work not in ("", student.work):
                 arrivals.changed.append(student)
         everyone[student.stem] = student
         arrivals.present.append(student)

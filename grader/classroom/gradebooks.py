@@ -24,7 +24,7 @@ class Gradebook:
         return {column: parts for column, parts in found if parts}
 
     def parts(self, title: str) -> dict[str, str]:
-        found = self.assignment and re.fullmatch(self.assignment, title, re.DOTALL)
+        found = self.assignment and re.fullmatch(self.assignment, title, re.DOTALL | re.I)
         return found.groupdict("") if found else {}
 
     def fits(self, header: Row) -> bool:
@@ -60,7 +60,7 @@ BRIGHTSPACE = Gradebook(
     needs=(("end_of_line",), ("number", "login")),
     keys=("number", "login"),
     has_download_ids=False,
-    assignment=r"(?P<title>.*) Points Grade(?: <(?:.*MaxPoints:(?P<maximum>[\d.,]+))?.*>)?",
+    assignment=r"(?P<title>.*) Points Grade(?: <(?:.*Max ?Points: ?(?P<maximum>[\d.,]+))?.*>)?",
 )
 PLAIN = Gradebook(None, needs=((*NAMES, *ALIASES),), has_download_ids=False)
 PLATFORMS = (BRIGHTSPACE, BLACKBOARD, MOODLE, CANVAS)

@@ -9,6 +9,7 @@ from grader.classroom.job import max_score
 from grader.classroom.matching import Directory, is_one_person
 from grader.classroom.roster import Person, Roster
 from grader.classroom.students import Student
+from grader.intake import clean_name
 from grader.messages import Message, Unusable, say
 
 NO_WORK = "none"
@@ -154,7 +155,7 @@ def _refuse_contradiction(decision: Decision, others: list[Decision]) -> None:
 
 
 def _choose_file(member: Member, decision: Decision) -> None:
-    wanted, uploads = decision.value.replace("\\", "/"), member.student.uploads
+    wanted, uploads = clean_name(decision.value), member.student.uploads
     exact = [u.name for u in uploads if wanted in (u.name, u.path)]
     ending = [u.name for u in uploads if f"/{u.path}".casefold().endswith(f"/{wanted}".casefold())]
     zips = [u.name for u in uploads if u.name.lower().endswith(".zip")]

@@ -142,11 +142,13 @@ def _changes(plan: Plan, grades: list[Grade], earlier: dict[str, str]) -> Iterat
         return say("class.points", points=float(outcome or 0))
 
     now = {grade.student.stem: grade.outcome for grade in grades}
-    resubmitted = {student.stem for student in plan.arrivals.changed}
+    handed_in_again = {student.stem for student in plan.arrivals.changed}
     for student in (member.student for member in plan.members.all):
         before, after = earlier.get(student.stem), now.get(student.stem)
-        if before != after or student.stem in resubmitted and after:
-            yield say("class.change", student=student.label, before=said(before), after=said(after))
+        is_new_work = student.stem in handed_in_again and after
+        if before != after or is_new_work:
+            key = "class.change_of_work" if is_new_work else "class.change"
+            yield say(key, student=student.label, before=said(before), after=said(after))
 
 
 def _zip_for_moodle(out: Path, grades: list[Grade]) -> bytes:

@@ -31,10 +31,10 @@ def megabytes(processes):
     return total / 2**20
 
 
-def measure(source, out):
+def measure(source, out, *more):
     """Seconds, and the peak megabytes of the command's own process and of all its processes."""
     start, own, everything = time.perf_counter(), 0, 0
-    arguments = ("class", source, "--out", out, "--exercise", "quantiles")
+    arguments = ("class", source, "--out", out, "--exercise", "quantiles", *more)
     with running("grader", *arguments, stdout=subprocess.DEVNULL) as grader:
         while grader.poll() is None:
             own = max(own, megabytes([grader]))
@@ -46,18 +46,19 @@ def measure(source, out):
 
 
 if __name__ == "__main__":
-    print("| Submissions | Seconds | ms each | Peak MB, command | Peak MB, all | Rerun, seconds |")
-    print("|--:|--:|--:|--:|--:|--:|")
+    print("| Submissions | Seconds | ms each | Peak MB, command | Peak MB, all | Dry run | Rerun |")
+    print("|--:|--:|--:|--:|--:|--:|--:|")
     for size in map(int, sys.argv[1:] or [300, 3000]):
         with tempfile.TemporaryDirectory() as scratch:
             files = {f"student{n}_{n}_{n}_answers.py": submission(n) for n in range(1, size + 1)}
             source, out = write_zip(Path(scratch, "class.zip"), files), Path(scratch, "out")
+            dry, _, _ = measure(source, out, "--dry-run")
             seconds, own, everything = measure(source, out)
             scores = [int(row["score"]) for row in rows(out).values()]
             assert len(scores) == size and min(scores) == max(scores) > 0
             rerun, _, _ = measure(source, out)
         print(
             f"| {size} | {seconds:.1f} | {1000 * seconds / size:.0f} | {own:.0f} "
-            f"| {everything:.0f} | {rerun:.1f} |",
+            f"| {everything:.0f} | {dry:.1f} | {rerun:.1f} |",
             flush=True,
         )

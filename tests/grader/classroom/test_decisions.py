@@ -75,7 +75,7 @@ def test_what_could_not_be_graded_is_held_until_it_is_decided(grade, out):
     files = {
         "ana/a.py": BLOCKS,
         "bo/draft.py": DRAFT,
-        "bo/final.py": BLOCKS,
+        "bo/última.py": BLOCKS,
         "cy.zip": inner.getvalue(),
         "di.pdf": "%PDF-1.4",
         "ed/a.py": COVERAGE,
@@ -94,7 +94,7 @@ def test_what_could_not_be_graded_is_held_until_it_is_decided(grade, out):
     assert (out / "roster-graded.csv").read_text("utf-8").count(".00") == 1
     assert f"{BOTH}.0 / 25" in (out / "summary.html").read_text("utf-8")
 
-    decide(out, "bo,file,final.py,", "cy,file,cy.zip/final.py,", "di,score,2,", "ed,accept,,")
+    decide(out, "bo,file,u\u0301ltima.py,", "cy,file,cy.zip/final.py,", "di,score,2,", "ed,accept,,")
     assert grade() == 1
     decide(out, "flo,file,a.py,", "gil,drop,,")
     assert grade() == 0

@@ -95,8 +95,9 @@ def matched(roster, *students):
         (BLACKBOARD, ("20.00", "6.67")),
         (BLACKBOARD.replace('","', '"\t"'), ("20.00", "6.67")),
         (BRIGHTSPACE, ("20.00", "6.67")),
+        (BRIGHTSPACE.lower().replace("maxp", "max p"), ("20.00", "6.67")),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_scaled_grades_are_the_only_bytes_that_change(roster, form, expected, newline, encoding):
     form = form.replace("\n", newline)
