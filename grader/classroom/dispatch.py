@@ -26,7 +26,7 @@ def needs_grading(member: Member, store: Store, rules: Rules, fresh: bool) -> bo
         return True
     # An endless loop need not be waited for again once a person has settled its grade.
     is_settled = member.has("score", "excuse") or (
-        member.has("accept") and result.report.score is not None
+        member.is_accepted and result.report.score is not None
     )
     return not result.is_lasting and not is_settled
 

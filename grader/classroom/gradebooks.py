@@ -28,14 +28,12 @@ class Gradebook:
         return found.groupdict("") if found else {}
 
     def fits(self, header: Row) -> bool:
-        present = {"assignment"} if self.assignments(header) else set()
-        return all(
-            any(
-                field in present or field != "assignment" and header.columns(field)
-                for field in any_of
+        def has(field: str) -> bool:
+            return bool(
+                self.assignments(header) if field == "assignment" else header.columns(field)
             )
-            for any_of in self.needs
-        )
+
+        return all(any(map(has, fields)) for fields in self.needs)
 
 
 CANVAS = Gradebook(

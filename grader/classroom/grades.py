@@ -70,23 +70,26 @@ def grade_of(member: Member, report: Report | None, ids: list[str], due: str) ->
             iter(errors or report.doubts or ([] if attempted else report.notes)), None
         )
         strays = [say("class.stray")] * student.is_stray
-        doubts = errors[:1] or ([] if member.has("accept") else [*report.doubts, *strays])
+        doubts = errors[:1] or ([] if member.is_accepted else [*report.doubts, *strays])
     doubts = [] if member.has("score") else doubts
     doubts = [] if grade.excused else [*doubts, *filter(None, [member.doubt])]
 
     grade.held = bool(doubts)
     grade.failed &= grade.held and not member.has("score")
-    score = _decide(grade, member.decisions)
+    lapsed = [decision for decision in member.outdated if decision.action == "accept"]
+    score = _decide(grade, [decision for decision in member.decisions if decision not in lapsed])
     grade.score = None if grade.held or grade.excused else score
     grade.review = [Flag(doubt) for doubt in doubts]
-    if grade.reason and not grade.held and not member.has("score", "accept", "excuse"):
+    is_settled = member.is_accepted or member.has("score", "excuse")
+    if grade.reason and not grade.held and not is_settled:
         grade.review.append(Flag(grade.reason))
     grade.review += [Flag(resubmitted(decision)) for decision in member.outdated]
     return grade
 
 
 def resubmitted(decision: Decision) -> Message:
-    return say("class.resubmitted", file=DECISIONS, row=decision.row)
+    key = "class.accepted_earlier" if decision.action == "accept" else "class.resubmitted"
+    return say(key, file=DECISIONS, row=decision.row)
 
 
 def _decide(grade: Grade, decisions: list[Decision]) -> Decimal:

@@ -33,6 +33,11 @@ class Member:
     def has(self, *actions: str) -> bool:
         return any(decision.action in actions for decision in self.decisions)
 
+    @property
+    def is_accepted(self) -> bool:
+        """To accept one upload as it stands is not to accept a zero for the next."""
+        return any(d.action == "accept" and d not in self.outdated for d in self.decisions)
+
 
 class Members:
     """The students, and the people in the roster who have handed in nothing."""

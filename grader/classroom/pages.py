@@ -36,7 +36,7 @@ def feedback_page(grade: Grade, result: Result | None, language: str) -> str:
         language,
         grade=grade,
         is_automatic=is_automatic,
-        report=result and result.report,
+        report=result.report if result and (result.attempted or not grade.held) else None,
         code={id: _listings(units) for id, units in result.code.items()} if result else {},
         score_line=checks_line,
         next_step=(lambda *_: None) if grade.held or grade.reason else next_step,

@@ -1,7 +1,7 @@
 """Reads a platform's gradebook, or a plain list of people: who is in it, and where grades go."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -95,15 +95,8 @@ def _recognise(sheets: list[Sheet]) -> tuple[Gradebook, Sheet, Row | None]:
     sheet, row = max(tops, key=lambda top: len(top[1].columns(*NAMES, *ALIASES)))
     if PLAIN.fits(row):
         # Under a header of one title, a comma is part of a name: "García, Ana".
-        return PLAIN, sheet if row.raw[1:] else sheets[2], row
-    return (
-        PLAIN,
-        max(
-            reversed(sheets),
-            key=lambda s: min(len(r.raw) for r in s.rows() if any(r.raw) or r.number == 1),
-        ),
-        None,
-    )
+        return PLAIN, sheet if row.raw[1:] else replace(sheet, separator="\t"), row
+    return PLAIN, max(sheets, key=lambda sheet: len(next(sheet.rows()).raw)), None
 
 
 def _people(book: Gradebook, header: Row, rows: list[Row]) -> list[Person]:

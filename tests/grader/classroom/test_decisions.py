@@ -94,13 +94,17 @@ def test_what_could_not_be_graded_is_held_until_it_is_decided(grade, out):
     assert (out / "roster-graded.csv").read_text("utf-8").count(".00") == 1
     assert f"{BOTH}.0 / 25" in (out / "summary.html").read_text("utf-8")
 
-    decide(out, "bo,file,u\u0301ltima.py,", "cy,file,cy.zip/final.py,", "di,score,2,", "ed,accept,,")
+    decide(
+        out, "bo,file,u\u0301ltima.py,", "cy,file,cy.zip/final.py,", "di,score,2,", "ed,accept,,"
+    )
     assert grade() == 1
     decide(out, "flo,file,a.py,", "gil,drop,,")
     assert grade() == 0
     assert scores(out) == {"ana": BOTH, "bo": BOTH, "cy": BOTH, "di": "2", "ed": ONE, "flo": ONE}
     assert "draft.py was not graded" in page_of(out, "bo")
     assert not list(out.glob("feedback/gil*"))
+    assert grade({"ed.pdf": "%PDF-1.4"}) == 1  # it was other work that was accepted
+    assert "accepted earlier work" in rows(out)["ed"]["review"]
 
 
 def test_the_latest_attempt_counts_and_a_deadline_marks_it_late(grade, out):
