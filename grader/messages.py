@@ -56,6 +56,8 @@ class Unusable(Exception):
 
 def printable(text: str) -> str:
     """`text` without the control characters that could steer a terminal."""
+    if text.isprintable():
+        return text
     unsafe = ("Cc", "Cf", "Cs")
     return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in unsafe)
 

@@ -52,6 +52,18 @@ def definition(program: Program, name: str) -> Spot | None:
     return max(found)[2:] if found else None
 
 
+def only_class_with(program: Program, method: str) -> Spot | None:
+    """Where the program defines a class with this method, if it defines just one."""
+    found = [
+        (name, node.lineno)
+        for name, unit in units(program).items()
+        for node in ast.walk(ast.parse(unit.source))
+        if isinstance(node, ast.ClassDef)
+        and any(getattr(n, "name", "") == method for n in node.body)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def located(result: CheckResult, program: Program, name: str, fault: Spot | None) -> CheckResult:
     """A failure with the code at fault: the function around `fault`, or else the one checked."""
     spot = fault or definition(program, name)
@@ -59,7 +71,9 @@ def located(result: CheckResult, program: Program, name: str, fault: Spot | None
         return result
     unit, line = units(program)[spot[0]], spot[1]
     lines = unit.source.split("\n")
-    shown = [[unit.line + n - 1, lines[n - 1][:200]] for n in _lines_to_show(program, spot)]
+    # Where intake left a statement out, it wrote `pass`, which the learner would not recognise.
+    numbers = [n for n in _lines_to_show(program, spot) if lines[n - 1].strip() != "pass"]
+    shown = [[unit.line + n - 1, lines[n - 1][:200]] for n in numbers]
     at = unit.line + line - 1
     code = Excerpt(shown, at if fault else None) if shown else None
     return replace(result, place=_place(unit, at), code=code)

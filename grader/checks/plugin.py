@@ -148,6 +148,7 @@ class Plugin:
                 advice=error.advice,
                 output=error.output or result.output,
                 curve=error.curve or result.curve,
+                trained=result.trained or bool(error.curve),
                 tips=[],
                 lasting=error.lasting,
             )

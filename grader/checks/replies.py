@@ -14,6 +14,7 @@ PART = {"type": str, "dtype": str, "text": str, "array": NUMBERS}
 VALUE = PART | {"parts": [PART]}
 LOG = {
     "steps": int,
+    "live_steps": int,
     "losses": [float],
     "first_loss": (float, NoneType),
     "watched": dict,

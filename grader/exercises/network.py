@@ -9,6 +9,7 @@ import numpy as np
 from grader.checks.failure import Failed, likely_cause
 from grader.checks.learner import Learner, tensor
 from grader.checks.outcome import Outcome
+from grader.checks.places import only_class_with
 from grader.checks.replies import require_form, wrong_shape
 from grader.exercises.data import Series
 from grader.messages import Message, say
@@ -87,6 +88,10 @@ class Model:
         first, losses = self.log["first_loss"], self.log["losses"]
         return bool(first and losses and min(losses[-3:]) > 2 * first > 0)
 
+    def miswired(self, fact: Message, advice: Message | None = None) -> Failed:
+        """A failure that shows the network's class, and not the function that trained it."""
+        return Failed(fact, advice, only_class_with(self.learner.program, "forward"))
+
     def require_kind(self, kinds: list[str]) -> None:
         if not set(self.kind.split("/")).isdisjoint(kinds):
             return
@@ -105,7 +110,7 @@ class Model:
         if not (self.kind == ANY_KIND and found["by_hand"]):
             self.require_kind(found["kinds"])
         if found["axes_swapped"]:
-            raise Failed(say("rnnlab.axes_swapped"), say("rnnlab.batch_first"))
+            raise self.miswired(say("rnnlab.axes_swapped"), say("rnnlab.batch_first"))
         self.ignores_layer, self.first_step_only = found["ignored"], found["first_step_only"]
 
     def probe(self, name: str, x: np.ndarray, form: Any) -> dict[str, Any]:
@@ -119,12 +124,12 @@ class Model:
         if not np.allclose(alone, shuffled[:PREDICTED_ALONE], rtol=1e-2, atol=1e-2):
             repeatable = np.allclose(shuffled, self._predict(x[order]), atol=1e-4)
             advice = say("rnnlab.mixes_windows" if repeatable else "rnnlab.random_output")
-            raise Failed(say("rnnlab.depends_on_batch"), advice)
+            raise self.miswired(say("rnnlab.depends_on_batch"), advice)
         self.constant = bool(shuffled.std(axis=0).max() < 0.1)
         self.never_negative = bool(shuffled.min() >= 0)
         # A constant model is left to miss its threshold, which explains it better.
         if self.ignores_layer and not self.constant:
-            raise Failed(say("rnnlab.layer_ignored", asked=self.kind.upper()))
+            raise self.miswired(say("rnnlab.layer_ignored", asked=self.kind.upper()))
         return shuffled[np.argsort(order)]
 
     def forecast_held_out(self, x: np.ndarray, series: Series) -> np.ndarray:
@@ -132,7 +137,7 @@ class Model:
         prediction = self.predict_held_out(x, series.random)
         # The first step of a week's window is the same hour last week, which would score well.
         if self.first_step_only and not self.constant:
-            raise Failed(say("rnnlab.first_step_only"), say("rnnlab.read_last_state"))
+            raise self.miswired(say("rnnlab.first_step_only"), say("rnnlab.read_last_state"))
         return series.scaler.restore(prediction)
 
     def predict_alone(self, window: np.ndarray) -> np.ndarray:
@@ -143,7 +148,7 @@ class Model:
         value = self.learner.use_model(tensor(x))
         if value["array"] is None:
             advice = likely_cause("rnnlab", forward_returns_pair=value["parts"])
-            raise Failed(say("rnnlab.output_not_tensor", type=value["type"]), advice)
+            raise self.miswired(say("rnnlab.output_not_tensor", type=value["type"]), advice)
         return value["array"]
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
@@ -151,7 +156,7 @@ class Model:
         if prediction.shape not in (needed, (*needed, 1)):
             every_step = prediction.shape[:2] == (len(x), self.steps)
             advice = likely_cause("rnnlab", output_per_step=every_step)
-            raise Failed(wrong_shape("model(x)", prediction, needed), advice)
+            raise self.miswired(wrong_shape("model(x)", prediction, needed), advice)
         if not np.isfinite(prediction).all():
             raise Failed(say("rnnlab.not_finite"), say("rnnlab.diverged"))
         self.trailing_axis = prediction.shape != needed
@@ -167,6 +172,7 @@ class Model:
             no_zero_grad=self.log["stale_gradients"],
             exploded=self.exploded,
             squashed=self.never_negative and not self.constant,
+            rate_collapsed=self.log["live_steps"] < min(FEW_STEPS, self.log["steps"] / 2),
             barely_trained=0 < self.log["steps"] < FEW_STEPS,
             constant=self.constant,
         )

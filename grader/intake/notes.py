@@ -81,6 +81,9 @@ def on_answer(name: str, offer: Offer) -> Iterator[Message]:
 
 def changed(form: Earlier) -> Message:
     first, later = _place(form.definition), _place(form.change)
+    match form.change.node:
+        case ast.alias(name="*") | ast.ImportFrom(names=[ast.alias(name="*")]):
+            return say("intake.changed_by_star", later=later)  # which names it binds is not known
     return say("intake.changed", name=form.name, first=first, later=later)
 
 

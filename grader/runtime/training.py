@@ -24,9 +24,11 @@ class TrainingLog:
     def __init__(self, rehearsal: bool) -> None:
         self.rehearsal = rehearsal
         self.losses: list[float] = []
+        self.highest_rate = 0.0
         self.just_stepped: Optimizer | None = None
         self.facts: dict[str, Any] = {
             "steps": 0,
+            "live_steps": 0,  # those at over a hundredth of the highest rate so far
             "losses": [],
             "first_loss": None,
             "stopped": True,
@@ -66,7 +68,10 @@ class TrainingLog:
             raise SeenEnough
 
     def _note_step(self, optimiser: Optimizer, *details: Any) -> None:
+        rate = float(optimiser.param_groups[0].get("lr") or 0)
+        self.highest_rate = max(self.highest_rate, rate)
         self.facts["steps"] += 1
+        self.facts["live_steps"] += rate >= self.highest_rate / 100
         if self.facts["steps"] == 1:
             self.just_stepped = optimiser
 

@@ -42,7 +42,7 @@ def recall(learner: Learner, seed: int, kind: str, length: int) -> Outcome:
     first = model.watched["first_call"]
     path = model.probe("memory_path", x, PATH)
     if not path["in_order"]:
-        raise Failed(say("memory.not_in_order"), say("memory.feed_everything"))
+        raise model.miswired(say("memory.not_in_order"), say("memory.feed_everything"))
     if not path["last_state_only"]:
         cause = likely_cause(
             "memory",
@@ -50,7 +50,7 @@ def recall(learner: Learner, seed: int, kind: str, length: int) -> Outcome:
             reads_first_step=path["last_state_unused"],
             pools=True,
         )
-        raise Failed(say("memory.not_last_state"), cause)
+        raise model.miswired(say("memory.not_last_state"), cause)
 
     prediction = model.predict_held_out(x, random)
     accuracy = float(np.mean(np.sign(prediction) == signs))

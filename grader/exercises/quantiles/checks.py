@@ -87,10 +87,11 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
         "coverage": float(np.mean((low <= truth) & (truth <= high))),
         "crossed": float(np.mean((low > median) | (median > high))),
     }
+    no_band = np.mean(np.abs(high - low)) < 0.2 * np.ptp(TRUE_OFFSETS)
     advice = model.training_advice() or likely_cause(
         "quantiles",
         order_reversed=np.mean(low > high) > 0.9,
-        no_band=np.mean(np.abs(high - low)) < 0.2 * np.ptp(TRUE_OFFSETS),
+        no_band=no_band,
         they_cross=metrics["crossed"] > CROSSED.high,
         huge_band=metrics["coverage"] > 0.98,
         narrow_band=metrics["coverage"] < COVERAGE.low,
@@ -105,7 +106,7 @@ def day_ahead(learner: Learner, seed: int) -> Outcome:
         model.train(*others)
         if np.allclose(model.predict_alone(x[0]), before, atol=1e-5):
             fact = say("quantiles.same_forecast", other=str(OTHER_QUANTILES))
-            raise Failed(fact, say("quantiles.pass_quantiles_on"))
+            raise Failed(fact, likely_cause("quantiles", no_band=no_band, pass_quantiles_on=True))
     return outcome
 
 

@@ -109,6 +109,13 @@ def test_a_conclusion_waits_for_a_training_that_runs_but_not_for_a_good_one(work
     assert conclusion(edited("optimiser.step()", "1 / 0")) == "blocked"
     assert conclusion(edited("range(10)", "range(0)")) == "blocked"
     assert conclusion(edited("range(10)", "range(1)")) == "passed"
+    assert conclusion(edited("range(10)", "range(1)", ", batch_first=True", "")) == "passed"
+
+
+def test_a_fault_of_wiring_shows_the_networks_class(workers):
+    source = edited("range(10)", "range(1)", ", batch_first=True", "")
+    check = grade_names(workers, source, "quantiles")["pinball"]
+    assert check.code.lines[0][1] == "class Net(nn.Module):", check.message("en")
 
 
 @pytest.mark.parametrize(

@@ -322,6 +322,10 @@ WRONG = {
             "rnnlab.build_anew",
         ),
         "a huge learning rate": (edited("3e-3", "30.0", *ONE_EPOCH), "rnnlab.exploded"),
+        "a schedule stepped each batch": (
+            edited("optimiser.step()", 'optimiser.step(); optimiser.param_groups[0]["lr"] *= 0.5'),
+            "rnnlab.rate_collapsed",
+        ),
         "no step": (edited("optimiser.step()", "pass", *ONE_EPOCH), "rnnlab.untrained"),
         "NaN": (edited(READ, f"{READ}.log()", *ONE_EPOCH), "rnnlab.diverged"),
         "an output for each step": (
@@ -378,6 +382,13 @@ WRONG = {
         "constants": (bands_then("0 * out + torch.tensor([-1.3, 0, 1.3])"), "rnnlab.constant"),
         "highest first": (trained_on("quantiles[::-1]"), "quantiles.order_reversed"),
         "three medians": (trained_on("[quantiles[1]] * 3"), "quantiles.no_band"),
+        "a squared error": (
+            edited(
+                "pinball_loss(pred, target, quantiles))",
+                "(pred - target[..., None]).square().mean())",
+            ),
+            "quantiles.no_band",
+        ),
         "quantiles written in": (trained_on([0.1, 0.5, 0.9]), "quantiles.pass_quantiles_on"),
         "a feed-forward network": (
             edited(

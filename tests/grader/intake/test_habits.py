@@ -185,3 +185,9 @@ def test_the_course_says_which_calls_train(monkeypatch):
     monkeypatch.setattr(COURSE, "training_calls", ["descend"])
     assert "descend" in code(read_cells(*cells))
     assert "descend" not in code(read_cells(*sharing))
+
+
+def test_a_later_star_import_is_not_said_to_replace_the_answer():
+    cells = "from math import floor", "def coverage(): return floor(7)", "from numpy import *"
+    (note,) = read_cells(*cells).answers["quantiles"].earlier.notes
+    assert note.key == "intake.changed_by_star"
