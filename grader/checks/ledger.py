@@ -36,10 +36,8 @@ class Ledger:
         if program.problem:
             return check.result(exercise, "failed", program.problem)
         if blocked := self._blocked(exercise, check, program):
-            if not self.stored.has_seen(exercise, check.of, program):
-                self.stored.keep(exercise, check.of, program, blocked)
             return blocked
-        if recalled := self.stored.recall(exercise, check.of, program, check.id):
+        if recalled := self.stored.recall(self._key(exercise, check), check.id):
             return located(recalled[0], program, check.of, recalled[1])
         return None
 
@@ -48,7 +46,7 @@ class Ledger:
     ) -> CheckResult:
         """Enter the result of a check that has run."""
         program = self.submission.answers[exercise.id].programs[check.of]
-        self.stored.keep(exercise, check.of, program, result, spot)
+        self.stored.keep(self._key(exercise, check), result, spot)
         self.results[exercise.id, check.id] = located(result, program, check.of, spot)
         return self.results[exercise.id, check.id]
 
@@ -64,6 +62,9 @@ class Ledger:
             checks.append(replace(result, tips=[tip for tip in result.tips if tip not in given]))
         answer = self.submission.answers.get(exercise.id)
         return ExerciseResult(exercise.id, checks, list(answer.notes) if answer else [])
+
+    def _key(self, exercise: Exercise, check: Check) -> str:
+        return self.stored.key(exercise, self.submission.answers[exercise.id], check.of)
 
     def _blocked(self, exercise: Exercise, check: Check, program: Program) -> CheckResult | None:
         ended = {id: result for (of, id), result in self.results.items() if of == exercise.id}

@@ -102,7 +102,7 @@ class Run:
         return any(
             name in exercise.functions
             and not program.problem
-            and not self.stored.has_seen(exercise, name, program)
+            and not self.stored.entry(self.stored.key(exercise, answer, name))
             for name, program in answer.programs.items()
         )
 

@@ -19,6 +19,7 @@ from tests.grader.answers import BLOCKS, QUANTILES, ROOT, only, run_grader
 
 CRASHING = "import math\nSCALE = 0\ndef coverage(low, high, target):\n    return 1 / SCALE\n"
 SHORT = QUANTILES.replace("range(10)", "range(1)")
+FUNCTIONS = ["pinball-loss", "coverage-function", "pinball"]
 
 
 def ran(workers, store, files, **options):
@@ -43,9 +44,13 @@ def test_a_stored_report_is_the_fresh_one_and_starts_no_worker(workers):
     ("old", "new", "again"),
     [
         ('"a"', '"b"', ["conclusion"]),
-        ("(low <= target)", "(target >= low)", ["coverage-function"]),
-        ("lr=0.003", "lr=0.004", ["pinball"]),
-        ("error = target", "error = 1 * target", ["pinball-loss", "pinball"]),
+        ("(low <= target)", "(target >= low)", FUNCTIONS),
+        ("lr=0.003", "lr=0.004", FUNCTIONS),
+        (
+            "import torch\n",
+            "import torch\ndef make_sign_batch(n, length): return 0\n",
+            ["sign-batch"],
+        ),
         ("import torch\n", "import torch\n\n# A note.\nprint('an experiment')\n", []),
     ],
 )
@@ -54,6 +59,13 @@ def test_only_what_an_edit_reaches_runs_again(workers, old, new, again):
     ran(workers, store, SHORT)
     assert old in SHORT
     assert ran(workers, store, SHORT.replace(old, new, 1))[1] == again
+
+
+def test_a_failure_that_another_function_caused_goes_when_that_one_is_mended(workers):
+    right = BLOCKS.replace(".float().mean().item()", ".float().sum() / torch.numel(low)")
+    spoiling = right.replace("    q = torch", "    torch.numel = None\n    q = torch")
+    store = {}
+    assert [ran(workers, store, source)[0].score for source in (spoiling, right)] == [5, 8]
 
 
 def test_a_helper_module_the_seed_and_the_time_limit_are_in_the_key(workers):
