@@ -23,7 +23,8 @@ class Arrivals:
     returning: int = 0
 
 
-def merge(known: list[Student], download: Download) -> Arrivals:
+def merge(store: Store, download: Download) -> Arrivals:
+    known = store.memory.students
     by_key = {student.key: student for student in known}
     by_id = {student.id: student for student in known if student.id}
     everyone = {student.stem: student for student in known}
@@ -31,19 +32,24 @@ def merge(known: list[Student], download: Download) -> Arrivals:
     arrivals = Arrivals([])
     for found in download.found.students:
         student, earlier = with_digests(found, download.files(found)), by_key.get(found.key)
-        if not earlier and found.id in by_id and by_id[found.id].key not in present:
-            earlier = by_id[found.id]
+        holder = None if earlier else by_id.get(found.id)
+        # A platform's id outlives a change of name. One that was typed may be someone else's.
+        is_same = holder and (found.platform or names.overlap(found.name, holder.name))
+        if holder and is_same and holder.key not in present:
+            earlier = holder
             arrivals.renamed.append(found)
         if not earlier:
             arrivals.new.append(student)
         else:
             arrivals.returning += 1
-            student = replace(student, name=earlier.name)
+            student = replace(student, name=earlier.name, answered=earlier.answered)
             if "" < student.when < earlier.when:
                 arrivals.older.append(student)
                 continue
             if earlier.work not in ("", student.work):
                 arrivals.changed.append(student)
+            if earlier.work != student.work and (result := store.load(earlier, DEFAULT_LANGUAGE)):
+                student.answered = sorted({*earlier.answered, *result.answered})
         everyone[student.stem] = student
         arrivals.present.append(student)
     arrivals.students = labelled(everyone.values())

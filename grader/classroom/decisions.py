@@ -77,6 +77,10 @@ def read_decisions(folder: Path, language: str, must_exist: bool) -> list[Decisi
             len(row.raw[:3]) for row in pair[0].rows() if row.number > pair[1].number
         ),
     )
+    for field in FIELDS:
+        if (rivals := header.columns(field))[1:]:
+            titles = ", ".join(f'"{header[column]}"' for column in rivals)
+            raise _mistake(header.number, say("class.decision_two_columns", titles=titles))
     rows = (row for row in sheet.rows() if row.number > header.number and any(row.cells()))
     columns = [header.column(field) for field in FIELDS]
     return [

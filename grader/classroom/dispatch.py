@@ -25,10 +25,7 @@ def needs_grading(member: Member, store: Store, rules: Rules, fresh: bool) -> bo
     if not result or result.fingerprint != rules.fingerprint(student.work, member.preferred):
         return True
     # An endless loop need not be waited for again once a person has settled its grade.
-    is_settled = member.has("score", "excuse") or (
-        member.is_accepted and result.report.score is not None
-    )
-    return not result.is_lasting and not is_settled
+    return not result.is_lasting and not member.is_settled(result.report)
 
 
 def grade_all(

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.classroom.files import GRADES, SETTINGS, SUMMARY
 from grader.classroom.finding import Found, find_students
 from grader.classroom.folders import Clues, holds_class
 from grader.classroom.job import File
@@ -18,7 +19,6 @@ from grader.intake.entries import CODE_SUFFIXES, clean_name
 from grader.messages import Message, Unusable, say
 
 WINDOWS_CLUTTER = ("Thumbs.db", "desktop.ini")
-OUTPUT_FILES = ("class.json", "grades.csv", "summary.html")
 # With more zips than this, they are the students' own, and none is opened to look for a class.
 MOST_CLASS_ZIPS = 12
 
@@ -82,8 +82,8 @@ def _leaves(paths: Collection[str]) -> list[str]:
 
 
 def _output_folders(paths: Collection[str]) -> list[str]:
-    folders = (p.removesuffix(OUTPUT_FILES[0]) for p in paths if p.endswith(OUTPUT_FILES[0]))
-    return [each for each in folders if all(each + name in paths for name in OUTPUT_FILES)]
+    folders = (path.removesuffix(SETTINGS) for path in paths if path.endswith(SETTINGS))
+    return [each for each in folders if each + GRADES in paths and each + SUMMARY in paths]
 
 
 def _open_class_zips(

@@ -11,7 +11,15 @@ from typing import IO
 
 from grader.messages import Message, say
 
+SETTINGS = "class.json"
+RESULTS = "results"
+GRADES = "grades.csv"
+SUMMARY = "summary.html"
+UPLOAD = "roster-graded.csv"
+FEEDBACK = "feedback"
+MOODLE_FEEDBACK = "feedback.zip"
 KEPT = "kept"
+CLASS_OUTPUTS = (GRADES, SUMMARY, UPLOAD, MOODLE_FEEDBACK)
 
 
 class Outputs:

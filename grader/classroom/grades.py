@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from grader.classroom.decisions import DECISIONS, EVERYONE, Decision
 from grader.classroom.job import max_score
 from grader.classroom.members import Member
+from grader.classroom.records import check_key
 from grader.classroom.roster import Person
 from grader.classroom.students import Student
 from grader.messages import Message, printable, say, verbatim
@@ -69,8 +71,7 @@ def grade_of(member: Member, report: Report | None, ids: list[str], due: str) ->
         grade.reason = next(
             iter(errors or report.doubts or ([] if attempted else report.notes)), None
         )
-        strays = [say("class.stray")] * student.is_stray
-        doubts = errors[:1] or ([] if member.is_accepted else [*report.doubts, *strays])
+        doubts = errors[:1] or ([] if member.is_accepted else list(_doubts(student, report)))
     doubts = [] if member.has("score") else doubts
     doubts = [] if grade.excused else [*doubts, *filter(None, [member.doubt])]
 
@@ -80,11 +81,27 @@ def grade_of(member: Member, report: Report | None, ids: list[str], due: str) ->
     score = _decide(grade, [decision for decision in member.decisions if decision not in lapsed])
     grade.score = None if grade.held or grade.excused else score
     grade.review = [Flag(doubt) for doubt in doubts]
-    is_settled = member.is_accepted or member.has("score", "excuse")
-    if grade.reason and not grade.held and not is_settled:
+    if report and grade.reason and not grade.held and not member.is_settled(report):
         grade.review.append(Flag(grade.reason))
-    grade.review += [Flag(resubmitted(decision)) for decision in member.outdated]
+    # That an acceptance of everyone's work has lapsed matters only to those whom it would free.
+    is_waiting = grade.held and not member.is_accepted
+    outdated = (each for each in member.outdated if each.who != EVERYONE or is_waiting)
+    grade.review += [Flag(resubmitted(decision)) for decision in outdated]
     return grade
+
+
+def _doubts(student: Student, report: Report) -> Iterator[Message]:
+    """Why the automatic score needs a person to accept it."""
+    yield from report.doubts
+    if student.is_stray:
+        yield say("class.stray")
+    if student.places[1:]:
+        yield say("class.several_places", folders=", ".join(student.places))
+    for exercise in report.exercises:
+        for check in exercise.checks:
+            if check.status == "not_attempted" and check_key(exercise, check) in student.answered:
+                yield say("class.answer_lost", exercise=exercise.id, fact=check.fact)
+                break
 
 
 def resubmitted(decision: Decision) -> Message:

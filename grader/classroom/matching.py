@@ -59,8 +59,10 @@ class Directory:
                 )
         doubts = [match.doubt for match in found.values() if match.doubt]
         kinds, matched = Counter(doubt.key for doubt in doubts), len(found) - len(doubts)
+        has_ids = any(student.platform for student in students)  # and none was mistyped
         if (
-            kinds["class.other_name"] >= max(1, matched)
+            has_ids
+            and kinds["class.other_name"] >= max(1, matched)
             or kinds["class.unmatched"] == len(found) > 0
         ):
             first = min(doubts, key=lambda doubt: doubt.key != "class.other_name")
@@ -71,21 +73,31 @@ class Directory:
         if (name := names.squashed(student.name)) and name in self._by_group:
             return Match(self._by_group[name])
         book = self.roster.book
-        if student.id and book.has_download_ids and _is_from(student, book.platform):
+        has_own_id = student.id and book.has_download_ids and _is_from(student, book.platform)
+        if has_own_id:
             people = self._by_id.get(student.id.casefold(), [])
-            if people and not _may_be(student, people[0]):
-                return Match(
-                    doubt=say("class.other_name", name=student.name, person=people[0].label)
-                )
         else:
-            public_id = "" if student.platform in PRIVATE_IDS else student.id
-            people = self.called(public_id) or self.called(student.name)
+            people = self.called("" if student.platform in PRIVATE_IDS else student.id)
+        if people and not self._bears_out(student, people):
+            return Match(doubt=say("class.other_name", name=student.name, person=people[0].label))
+        if not people and not has_own_id:
+            people = self.called(student.name)
         if not people:
             return Match(doubt=say("class.unmatched", student=student.label))
         if not is_one_person(people):
             several = ", ".join(person.label for person in people)
             return Match(doubt=say("class.several_people", people=several))
         return Match(people)
+
+    def _bears_out(self, student: Student, people: list[Person]) -> bool:
+        """Whether the name may be that of the people who have the id."""
+        if student.name == student.id:
+            return True
+        if named := self.called(student.name):
+            return not set(named).isdisjoint(people)
+        if student.platform or not student.work:
+            return _may_be(student, people[0])
+        return any(names.overlap(student.name, person.name) for person in people)
 
 
 def is_one_person(people: list[Person]) -> bool:
@@ -99,7 +111,7 @@ def _is_from(student: Student, platform: str | None) -> bool:
 
 
 def _may_be(student: Student, person: Person) -> bool:
-    """Whether the name bears out the id."""
+    """Whether a name that a platform wrote, and the roster lacks, bears out the id."""
     if student.platform == "Moodle":  # its ids begin anew on every site
         if person.name:
             return names.agree(student.name, person.name)

@@ -11,6 +11,7 @@ from grader.classroom.roster import Person, Roster
 from grader.classroom.students import Student
 from grader.intake import clean_name
 from grader.messages import Message, Unusable, say
+from grader.results import Report
 
 NO_WORK = "none"
 ONLY_ONE = ({"score", "excuse"}, {"late_penalty", "on_time"}, {"match"})
@@ -37,6 +38,10 @@ class Member:
     def is_accepted(self) -> bool:
         """To accept one upload as it stands is not to accept a zero for the next."""
         return any(d.action == "accept" and d not in self.outdated for d in self.decisions)
+
+    def is_settled(self, report: Report) -> bool:
+        """Whether a person has had the last word on this result."""
+        return self.has("score", "excuse") or self.is_accepted and report.score is not None
 
 
 class Members:
@@ -86,16 +91,28 @@ class Members:
         return member
 
     def date_decisions(self, decided: dict[str, str], earlier: list[Student]) -> dict[str, str]:
-        """Which work each decision was made about: a new one, about what the last run showed."""
+        """Which work each decision was made about: a new one, about what the last run showed.
+
+        The keys are each decision's signature, and that with the stem of each student it was for.
+        """
         shown = {student.stem: student.work for student in earlier}
         dated = {}
         for member in self.all:
-            work = member.student.work
+            stem, work = member.student.stem, member.student.work
             for decision in member.decisions:
-                about = shown.get(member.student.stem, NO_WORK if earlier else work) or work
-                about = dated[decision.signature] = decided.get(decision.signature) or about
-                personal = decision.who != EVERYONE and decision.action not in WHATEVER_THE_WORK
-                if personal and about != work and member.handed_in:
+                signature = decision.signature
+                dated[signature] = ""
+                is_for_any_work = decision.action in WHATEVER_THE_WORK or (
+                    decision.who == EVERYONE and decision.action != "accept"
+                )
+                if is_for_any_work:
+                    continue
+                if signature in decided:
+                    about = decided.get(f"{signature} {stem}", NO_WORK)
+                else:
+                    about = shown.get(stem, NO_WORK if earlier else work)
+                about = dated[f"{signature} {stem}"] = about or work
+                if about != work and member.handed_in:
                     member.outdated.append(decision)
                 if decision.action == "file":
                     _choose_file(member, decision)

@@ -42,6 +42,12 @@ def agree(name: str, other: str) -> bool:
     return any(parts and all(part in whole for part in parts) for parts, whole in pairs)
 
 
+def overlap(name: str, other: str) -> bool:
+    """Whether they are one name, or one is whole words of the other: "Ana", but not "Diana"."""
+    shorter, longer = sorted((set(words(name)), set(words(other))), key=len)
+    return shorter <= longer or not spellings(name).isdisjoint(spellings(other))
+
+
 def in_any_language(key: str) -> list[str]:
     """A platform writes in the teacher's language, whichever the grader speaks."""
     return [text for language in languages() for text in entry(f"class.{key}", language)]

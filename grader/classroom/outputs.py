@@ -9,20 +9,24 @@ from pathlib import Path
 from grader.classroom.cells import Filling
 from grader.classroom.copies.folder import page_of, review_copies
 from grader.classroom.copies.page import Author
-from grader.classroom.decisions import DECISIONS, empty_table
-from grader.classroom.files import Outputs
+from grader.classroom.decisions import DECISIONS, EVERYONE, empty_table
+from grader.classroom.files import (
+    CLASS_OUTPUTS,
+    FEEDBACK,
+    GRADES,
+    MOODLE_FEEDBACK,
+    RESULTS,
+    SETTINGS,
+    SUMMARY,
+    UPLOAD,
+    Outputs,
+)
 from grader.classroom.grades import Flag, Grade, grade_of, grades_csv, resubmitted
 from grader.classroom.pages import feedback_page
 from grader.classroom.plan import Plan, Request
-from grader.classroom.store import RESULTS, SETTINGS, Store
-from grader.classroom.students import FEEDBACK
+from grader.classroom.store import Memory, Store
 from grader.classroom.summary import Summary
 from grader.messages import Message, Unusable, say, verbatim
-
-GRADES = "grades.csv"
-SUMMARY = "summary.html"
-UPLOAD = "roster-graded.csv"
-MOODLE_FEEDBACK = "feedback.zip"
 
 
 @dataclass
@@ -42,7 +46,7 @@ def check_out_folder(source: Path | None, out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise Unusable(say("class.out_taken", file=str(out)))
     if not (out / SETTINGS).exists():
-        for name in (GRADES, SUMMARY, UPLOAD, MOODLE_FEEDBACK, FEEDBACK, RESULTS):
+        for name in (*CLASS_OUTPUTS, FEEDBACK, RESULTS):
             if (out / name).exists():
                 raise Unusable(say("class.out_taken", file=str(out / name)))
 
@@ -73,7 +77,7 @@ def write_outputs(plan: Plan, store: Store, request: Request) -> Outcome:
 
     outcome = Outcome(grades, warnings=list(_warnings(plan)))
     outcome.absent = [verbatim(member.student.label) for member in plan.members.absent()]
-    outcome.changes = list(_changes(plan, grades, memory.outcomes)) if memory.outcomes else None
+    outcome.changes = list(_changes(plan, grades, memory)) if memory.outcomes else None
     if not plan.terms.named and (untouched := [id for id in ids if id not in attempted]):
         flags = " ".join(f"--exercise {id}" for id in ids if id in attempted or not attempted)
         doubt = say("class.untouched", exercises=", ".join(untouched), flags=flags)
@@ -95,6 +99,7 @@ def write_outputs(plan: Plan, store: Store, request: Request) -> Outcome:
 
     memory.written = files.written
     memory.outcomes = {grade.student.stem: grade.outcome for grade in grades}
+    memory.matched = {grade.student.stem: _matched(grade) for grade in grades}
     store.save_memory()
     return outcome
 
@@ -108,6 +113,7 @@ def _write_upload(
     filling = Filling(plan.roster, plan.export, dict(memory.cells), memory.outcomes, plan.replace)
     for grade in outcome.grades:
         filling.fill(grade)
+    outcome.warnings += filling.unclaimed()
     if request.roster:
         is_reused = any(cell.get("export") == plan.export for cell in memory.cells.values())
         outcome.warnings += [say("class.same_export")] * bool(
@@ -132,10 +138,11 @@ def _warnings(plan: Plan) -> Iterator[Message]:
         yield say("class.older_attempt", student=student.label)
     for member in plan.members.all:
         for decision in member.outdated if member.has("drop") else []:
-            yield say("class.about", student=member.student.label, what=resubmitted(decision))
+            if decision.who != EVERYONE:
+                yield say("class.about", student=member.student.label, what=resubmitted(decision))
 
 
-def _changes(plan: Plan, grades: list[Grade], earlier: dict[str, str]) -> Iterator[Message]:
+def _changes(plan: Plan, grades: list[Grade], memory: Memory) -> Iterator[Message]:
     def said(outcome: str | None) -> Message:
         if outcome in ("held", "excused", None):
             return say(f"class.{outcome or 'no_row'}")
@@ -144,11 +151,19 @@ def _changes(plan: Plan, grades: list[Grade], earlier: dict[str, str]) -> Iterat
     now = {grade.student.stem: grade.outcome for grade in grades}
     handed_in_again = {student.stem for student in plan.arrivals.changed}
     for student in (member.student for member in plan.members.all):
-        before, after = earlier.get(student.stem), now.get(student.stem)
+        before, after = memory.outcomes.get(student.stem), now.get(student.stem)
         is_new_work = student.stem in handed_in_again and after
         if before != after or is_new_work:
             key = "class.change_of_work" if is_new_work else "class.change"
             yield say(key, student=student.label, before=said(before), after=said(after))
+    for grade in grades:
+        was, to = memory.matched.get(grade.student.stem), _matched(grade)
+        if was and to and was != to:
+            yield say("class.change_of_match", student=grade.student.label, before=was, after=to)
+
+
+def _matched(grade: Grade) -> str:
+    return ", ".join(sorted({person.label for person in grade.people}))
 
 
 def _zip_for_moodle(out: Path, grades: list[Grade]) -> bytes:

@@ -80,7 +80,7 @@ def planning(request: Request, store: Store) -> Iterator[Plan]:
             known.update(*(person.spellings for person in (roster.people if roster else [])))
             opening = open_download(request.source, own, known, request.layout, terms.assignment)
             download = stack.enter_context(opening)
-            arrivals = merge(memory.students, download)
+            arrivals = merge(store, download)
             signs.append(sign_of_another_assignment(store, download, arrivals))
             terms.assignment = download.found.assignment or terms.assignment
         elif not memory.students:

@@ -17,7 +17,7 @@ from typing import Any
 
 from grader.classroom.job import Code
 from grader.messages import DEFAULT_LANGUAGE, Message, languages
-from grader.results import Report
+from grader.results import CheckResult, ExerciseResult, Report
 from grader.submission import Statement
 
 FORMAT = 1
@@ -39,6 +39,20 @@ class Result:
     @property
     def attempted(self) -> set[str]:
         return {each.id for each in self.report.exercises if each.status in ("passed", "failed")}
+
+    @property
+    def answered(self) -> set[str]:
+        """The checks whose code was there, rightly or not."""
+        return {
+            check_key(exercise, check)
+            for exercise in self.report.exercises
+            for check in exercise.checks
+            if check.status in ("passed", "failed", "blocked")
+        }
+
+
+def check_key(exercise: ExerciseResult, check: CheckResult) -> str:
+    return f"{exercise.id}/{check.id}"
 
 
 def written(result: Result, label: str) -> bytes:

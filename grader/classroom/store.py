@@ -24,7 +24,7 @@ from filelock import FileLock, Timeout
 
 from grader.checks.versions import digest
 from grader.classroom import records
-from grader.classroom.files import replacing, sha
+from grader.classroom.files import RESULTS, SETTINGS, replacing, sha
 from grader.classroom.job import File, Graded
 from grader.classroom.students import Student, Upload
 from grader.classroom.upgrade import recover
@@ -33,8 +33,6 @@ from grader.defaults import TIMEOUT
 from grader.messages import Message, Unusable, say
 
 FORMAT = 2
-SETTINGS = "class.json"
-RESULTS = "results"
 MEMORY = f"{RESULTS}/class/memory.json"
 ROSTER = f"{RESULTS}/class/roster.csv"
 DAMAGE = (OSError, EOFError, ValueError, zlib.error)
@@ -55,10 +53,11 @@ class Terms:
 @dataclass
 class Memory:
     students: list[Student] = field(default_factory=list)
-    decided: dict[str, str] = field(default_factory=dict)  # the work that each decision is about
+    decided: dict[str, str] = field(default_factory=dict)  # see `Members.date_decisions`
     export: str = ""  # which export the last roster was
-    cells: dict[str, dict[str, str]] = field(default_factory=dict)  # see `cells.Cells`
+    cells: dict[str, Any] = field(default_factory=dict)  # a `cells.Cell` for each person
     outcomes: dict[str, str] = field(default_factory=dict)  # of the last run, by stem
+    matched: dict[str, str] = field(default_factory=dict)  # to whom, in the last run, by stem
     written: dict[str, str] = field(default_factory=dict)  # a digest of each output
 
 

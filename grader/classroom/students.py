@@ -9,10 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from grader.classroom.files import FEEDBACK
 from grader.classroom.layouts import Layout
 from grader.intake.entries import WANTED_SUFFIXES
-
-FEEDBACK = "feedback"
 
 Fields = dict[str, str]  # what a layout's groups matched in one path
 
@@ -35,9 +34,11 @@ class Student:
     time: str = ""  # of the latest attempt, where the download gives it
     folder: str = ""  # where Moodle expects this student's feedback
     is_stray: bool = False  # whether the files do not fit the instructor's pattern
+    places: list[str] = field(default_factory=list)  # the folders above a name that has no id
     label: str = ""  # the name, and the id too if someone else has that name
     uploads: list[Upload] = field(default_factory=list)
     work: str = ""  # a digest of the files. Empty if they are not kept
+    answered: list[str] = field(default_factory=list)  # the checks that earlier work attempted
 
     @property
     def key(self) -> tuple[str, str]:
@@ -63,7 +64,16 @@ class Student:
 
 def matches(layout: Layout, paths: Iterable[str]) -> dict[str, Fields]:
     found = ((path, layout.regex.fullmatch(path)) for path in paths)
-    return {path: match.groupdict("") for path, match in found if match}
+    return {path: match.groupdict("") | {"place": _place(match)} for path, match in found if match}
+
+
+def _place(match: re.Match[str]) -> str:
+    """The folders above the name. One that numbers an attempt tells no two students apart."""
+    groups = match.groupdict()
+    above = match.string[: match.start("name")] if groups.get("name") else ""
+    if groups.get("when") and match.end("when") <= len(above):
+        above = f"{above[: match.start('when')]}*{above[match.end('when') :]}"
+    return above.rpartition("/")[0] + "/"
 
 
 def students_of(layout: Layout, matched: dict[str, Fields]) -> list[Student]:
@@ -76,6 +86,8 @@ def students_of(layout: Layout, matched: dict[str, Fields]) -> list[Student]:
         when = layout.order(fields.get("when", ""))
         student.late |= bool(fields.get("late"))
         student.time = max(student.time, when) if layout.dates else ""
+        if not id and fields["place"] not in student.places:
+            student.places.append(fields["place"])
         if folder := fields.get("folder"):
             student.folder = student.folder or folder + "_" * (f"{folder}/" not in path)
         if not path.endswith("/") and not fields.get("receipt"):

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom import records
+from grader.classroom.files import CLASS_OUTPUTS, FEEDBACK, GRADES, MOODLE_FEEDBACK
 from grader.classroom.layouts import PLATFORMS
-from grader.classroom.students import FEEDBACK, Student, matches, students_of
+from grader.classroom.students import Student, matches, students_of
 from grader.messages import DEFAULT_LANGUAGE
-
-OUTPUTS = ("grades.csv", "summary.html", "roster-graded.csv", "feedback.zip")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def recover(folder: Path, results: Path) -> Recovered:
     # Nothing says whether an output was edited, so each counts as one that was.
     written = {
         name: "unknown"
-        for name in (*OUTPUTS, *(student.page for student in students))
+        for name in (*CLASS_OUTPUTS, *(student.page for student in students))
         if (folder / name).exists()
     }
     return Recovered(students, exercises, outcomes, written)
@@ -55,7 +54,7 @@ def _student(label: str, stem: str) -> Student | None:
 def _late_pages(folder: Path) -> set[str]:
     with (
         suppress(OSError, ValueError, csv.Error),
-        (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file,
+        (folder / GRADES).open(encoding="utf-8-sig", newline="") as file,
     ):
         return {row.get(FEEDBACK, "") for row in csv.DictReader(file) if row.get("late")}
     return set()
@@ -63,6 +62,9 @@ def _late_pages(folder: Path) -> set[str]:
 
 def _moodle_folders(folder: Path) -> dict[str, str]:
     moodle = PLATFORMS["moodle"]
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(folder / "feedback.zip") as archive:
-        return {s.stem: s.folder for s in students_of(moodle, matches(moodle, archive.namelist()))}
+    with (
+        suppress(OSError, zipfile.BadZipFile),
+        zipfile.ZipFile(folder / MOODLE_FEEDBACK) as zipped,
+    ):
+        return {s.stem: s.folder for s in students_of(moodle, matches(moodle, zipped.namelist()))}
     return {}

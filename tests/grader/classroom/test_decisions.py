@@ -8,7 +8,7 @@ import pytest
 
 from grader.classroom.decisions import read_decisions
 from grader.messages import Unusable
-from tests.grader.answers import BLOCKS
+from tests.grader.answers import BLOCKS, only
 from tests.grader.classroom.classes import (
     COVERAGE,
     decide,
@@ -105,6 +105,45 @@ def test_what_could_not_be_graded_is_held_until_it_is_decided(grade, out):
     assert not list(out.glob("feedback/gil*"))
     assert grade({"ed.pdf": "%PDF-1.4"}) == 1  # it was other work that was accepted
     assert "accepted earlier work" in rows(out)["ed"]["review"]
+
+
+def test_accepting_everyone_covers_only_the_work_that_was_there(grade, out):
+    grade({"ana.pdf": "%PDF-1.4", "bo.pdf": "%PDF-1.4"})
+    decide(out, "*,accept,,")
+    assert grade() == 0
+    late = {"bo.ipynb": '{"cells": [', "cy.ipynb": '{"cells": [', "di.py": COVERAGE}
+    for source in (late, None):
+        assert grade(source, ROSTER) == 1
+        assert uploaded(out) == {"Ana": "0.00", "Di": "6.00"}
+        lapsed = [name for name, row in rows(out).items() if "accepted earlier" in row["review"]]
+        assert lapsed == ["bo", "cy"]
+    (out / "decisions.csv").write_text(f"{HEADER}*,accept,,Seen\n", "utf-8")
+    assert grade() == 0
+
+
+@pytest.mark.parametrize(
+    ("layout", "first", "second", "score"),
+    [
+        ("*/{name}", "A/ana.py", "B/Ana.py", ""),
+        ("{name} - {file}", "A/ana - a.py", "B/ana - b.py", ""),
+        ("{name}/*/{file}", "ana/A/a.py", "ana/B/b.py", BOTH),
+        ("*_{name}", "a_ana.py", "b_ana.py", BOTH),
+        ("try {attempt}/{name}", "try 1/ana/a.py", "try 2/ana/b.py", BOTH),
+        ("*/{name}_{id}", "A/ana_1.py", "B/ana_1.py", BOTH),
+    ],
+)
+def test_a_name_in_two_folders_may_be_two_people(grade, out, layout, first, second, score):
+    assert grade({first: only("pinball_loss"), second: COVERAGE}, layout=layout) == (not score)
+    assert scores(out) == {"ana": score}
+    assert ("A/, B/" in rows(out)["ana"]["review"]) == (not score)
+
+
+@pytest.mark.parametrize("title", ["Comments", "comentario", "Full name", "Value"])
+def test_two_columns_for_one_field_are_refused(tmp_path, title):
+    table = f"student,decision,value,{title},comment\nana,add,1,private,Good\n"
+    (tmp_path / "decisions.csv").write_text(table, "utf-8")
+    with pytest.raises(Unusable, match=f"two_columns.*{title}"):
+        read_decisions(tmp_path, "en", True)
 
 
 def test_the_latest_attempt_counts_and_a_deadline_marks_it_late(grade, out):

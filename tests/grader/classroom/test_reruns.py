@@ -39,13 +39,69 @@ def test_a_grade_that_a_person_entered_stays_until_it_is_given_up(grade, out, tm
     for export in (EXPORT("45", "6"), EXPORT("", "")):  # the second is one from before the appeal
         assert grade(better, export) == 0
         assert uploaded(out) == {"Bo": "16.00"}
-        assert "has 45" in rows(out)["ana"]["review"]
+        assert "45 for Ana" in rows(out)["ana"]["review"]
+    grade(None, EXPORT("45", "16"))
     grade(None, EXPORT("45", "6"))  # Bo's first grade is back, and not by our hand
     assert uploaded(out) == {}
     grade(None, EXPORT("45", "0"), replace=["zeros"])
     assert uploaded(out) == {"Bo": "16.00"}
     grade(None, EXPORT("45", "16"), replace=["ana"])
     assert uploaded(out) == {"Ana": "16.00", "Bo": "16.00"}
+
+
+def test_our_grade_is_still_ours_while_newer_ones_wait_to_be_uploaded(grade, out):
+    grade(CLASS, EXPORT("", ""))
+    for points, expected in ((2, "20.00"), (1, "22.00"), (-3, "16.00"), (4, "24.00")):
+        decide(out, f"ana,add,{points},")
+        for _ in range(2):
+            grade(None, EXPORT("16", "6"))
+            assert (uploaded(out)["Ana"], rows(out)["ana"]["review"]) == (expected, "")
+
+
+def test_a_cleared_grade_is_not_said_to_be_there_and_can_be_replaced(grade, out):
+    grade(CLASS, EXPORT("0", "45"))
+    grade(None, EXPORT("", ""), replace=["zeros"])
+    assert (uploaded(out), rows(out)["ana"]["review"]) == ({"Ana": "16.00"}, "")
+    assert "An earlier export had 45" in rows(out)["bo"]["review"]
+
+
+def test_a_corrected_match_is_a_change_and_the_grade_left_behind_is_listed(grade, out, capsys):
+    def said(decision, export=None):
+        table = f"student,decision,value,comment\nmystery,{decision},\n"
+        (out / "decisions.csv").write_text(table, encoding="utf-8")
+        capsys.readouterr()
+        grade(None, export)
+        return capsys.readouterr().out
+
+    grade({"ana.py": BLOCKS, "mystery.py": COVERAGE}, EXPORT("", "") + "Cy,3,A,\n")
+    assert "behind" not in said("match,Bo", EXPORT("16", "") + "Cy,3,A,\n")
+    text = said("match,Cy")
+    assert "to Bo (2), and is now matched to Cy (3)" in text and "gave 6.00 to Bo (2)" in text
+    assert not (out / "roster-graded.csv").exists()
+    assert "has 6 for Bo (2)" in said("match,Cy", EXPORT("16", "6") + "Cy,3,A,\n")
+    assert uploaded(out) == {"Ana": "16.00", "Cy": "6.00"}
+    text = said("drop,", EXPORT("16", "") + "Cy,3,A,6\n")
+    assert "has 6 for Cy (3)" in text and "for Bo" not in text
+    assert "has 6 for Cy (3)" in (out / "summary.html").read_text(encoding="utf-8")
+    assert "behind" not in said("drop,", EXPORT("16", "") + "Cy,3,A,40\n")
+
+
+def test_new_work_that_lacks_an_earlier_answer_is_held(grade, out):
+    grade({"ana.py": BLOCKS, "bo.py": BLOCKS})
+    for less in (COVERAGE, COVERAGE, COVERAGE + "# again\n"):
+        assert grade({"ana.py": less, "bo.py": less}, EXPORT("", "")) == 1
+        assert uploaded(out) == {}
+        assert "pinball_loss is missing" in rows(out)["ana"]["review"]
+    decide(out, "bo,accept,,")
+    assert grade({"ana/a.py": only("pinball_loss"), "ana/b.py": COVERAGE}) == 0
+    assert scores(out) == {"ana": "8", "bo": "3"}
+
+
+def test_work_under_another_s_id_neither_replaces_theirs_nor_gets_their_grade(grade, out):
+    grade({"Bo_2.py": COVERAGE}, EXPORT("", ""), layout="{name}_{id}")
+    assert grade({"Ana_2.py": BLOCKS}, EXPORT("", ""), layout="{name}_{id}") == 1
+    assert uploaded(out) == {"Bo": "6.00"}
+    assert "belongs to Bo" in rows(out)["Ana"]["review"]
 
 
 def test_one_export_may_serve_twice_with_a_warning(grade, out, tmp_path, capsys):
@@ -125,7 +181,9 @@ def test_a_folder_holds_one_assignment(grade, out, first, second, options, sign)
     with pytest.raises(Unusable, match=f"other_assignment.*sign_{sign}"):
         grade(second, **options)
     assert snapshot(out) == before
-    assert grade(second, **options, same_assignment=True) == 0
+    grade(second, **options, same_assignment=True)
+    assert all(row["score"] or "earlier work" in row["review"] for row in rows(out).values())
+    assert snapshot(out) != before
 
 
 def test_a_forgotten_exercise_option_gives_no_upload_and_may_be_added(grade, out):
@@ -184,6 +242,8 @@ def test_a_folder_of_the_first_format_opens_whole_though_its_keys_are_gone(grade
     assert "Un consejo que ya no existe." in page_of(out, "ana")
     assert "Un consejo que ya no existe." in (out / "summary.html").read_text(encoding="utf-8")
     assert next(out.glob("kept/*/grades.csv")).read_text(encoding="utf-8").endswith("ana,4\n")
-    grade({"ana.py": BLOCKS}, EXPORT("6", "6"))
+    assert grade({"ana.py": BLOCKS}) == 1  # her first work had train_quantiles too
+    decide(out, "ana,accept,,")
+    grade(None, EXPORT("6", "6"))
     assert uploaded(out) == {"Ana": "16.00", "Bo": "6.00"}
     assert json.loads((out / "class.json").read_bytes())["seed"] == seed

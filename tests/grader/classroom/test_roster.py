@@ -168,6 +168,26 @@ def test_a_name_that_two_people_have_and_a_person_whom_two_claim_match_nothing(r
     assert matched(sheet, *both) == ["claimed_twice"] * 2
 
 
+@pytest.mark.parametrize(
+    ("name", "platform", "expected"),
+    [
+        ("Ana Garcia", None, "other_name"),
+        ("Ana", None, "other_name"),
+        ("garciaana", "Canvas", "other_name"),
+        ("Diana", None, [3]),
+        ("ruizdiana", None, [3]),
+        ("druiz", None, [3]),
+        ("12", None, [3]),
+    ],
+)
+def test_an_id_counts_only_if_the_name_is_not_someone_else_s(roster, name, platform, expected):
+    people = '"García, Ana",11,ag,A,\n"Ruiz, Diana",12,druiz,A,\nCy,13,c,A,\nEd,14,e,A,\n'
+    sheet = roster(f"Student,ID,SIS Login ID,Section,Lab (1)\n{people}")
+    assert (
+        matched(sheet, student(name, "12", platform), student("Cy"), student("Ed"))[0] == expected
+    )
+
+
 def test_a_team_s_grade_goes_to_its_members_and_not_to_the_participant_with_its_number(roster):
     groups = ["Ana's team", "Ana's team", "Default group", "R&D: 1/2"]
     lines = [f"Participant {n},P{n} Q,{group}," for n, group in enumerate(groups, 1)]
