@@ -287,9 +287,9 @@ assert turned_50 > 1e6 * at_50["rnn"] and 0.2 < turned_50 / gru_50 < 5
 # the {{gru_50:.0e}} of a GRU with a bias of 3. So what does a gate add? It is computed
 # *from the input*, so it can keep one step and ignore the next.
 #
-# Here is a task that needs just that. A network reads 30 random numbers. A second input
-# marks one of them, at a different place each time. At the end it must answer: *was the
-# marked number positive?*
+# Here is a task that rewards just that. A network reads 30 random numbers. A second
+# input marks one of them, at a different place each time. At the end it must answer:
+# *was the marked number positive?*
 
 
 # %%
@@ -330,7 +330,7 @@ for logit, cost in costs.items():
 
 
 # %%
-def learn_marks(model, limit=400):
+def learn_marks(model, limit=800):
     optimiser = torch.optim.Adam(model.parameters(), lr=3e-3)
     hits = []
     for _ in range(limit):
@@ -377,7 +377,7 @@ for entry, settings in entries.items():
         torch.manual_seed(seed)
         progress[entry].append(learn_marks(contestant(*settings)))
 
-# %% alt="Accuracy during training, three seeds for each network. The GRU climbs to 95% and stops early. The orthogonal RNN and the blindfolded GRU stay below 70% for all 400 steps."
+# %% alt="Accuracy during training, three seeds for each network. The GRU climbs to 95% first. The blindfolded GRU gets there too, in about twice as many steps. The orthogonal RNN stays near 50% for all 800 steps."
 legend = {"gru": "GRU", "blind": "GRU, blindfolded", "rnn": "RNN, orthogonal"}
 shades = COLOURS | {"blind": COLOURS["naive"]}
 for name, label in legend.items():
@@ -393,19 +393,24 @@ plt.figlegend(loc="outside upper center", ncols=2)
 plt.show()
 
 # %% tags=["hide"]
-slowest = max(len(run) for run in progress["gru"])
-stuck = {key: float(np.mean([run[-50:] for run in progress[key]])) for key in ("rnn", "blind")}
-assert slowest < 380
+needed = {key: sorted(len(run) for run in progress[key]) for key in progress}
+slowest, late = needed["gru"][-1], needed["blind"]
+stuck = float(np.mean([run[-50:] for run in progress["rnn"]]))
+assert slowest < 380 and slowest < late[0] and late[-1] < 800
+assert 1.5 < np.mean(late) / np.mean(needed["gru"]) < 3
+assert needed["rnn"] == [800] * 3 and stuck < 0.65
 assert logistic_loss(torch.tensor(-100.0), torch.tensor(-1.0)) < -99
-for run in progress["rnn"] + progress["blind"]:
-    assert len(run) == 400 and np.convolve(run, np.ones(10) / 10).max() < 0.7
 
 # %% [markdown]
-# The GRU is done within {{slowest}} steps on every seed. After 400, the RNN gets
-# {{stuck[rnn]:.0%}} right, where guessing gets 50%. And the blindfolded GRU, which
-# lacks nothing else, gets {{stuck[blind]:.0%}}. They might get there with more steps or
-# another recipe, but the advantage is plain, and so is its source. **A gate lets the
-# input decide what is kept.**
+# The GRU is done within {{slowest}} steps on every seed. The blindfolded GRU, which
+# lacks nothing else, gets there too, but takes {{late[0]}} to {{late[2]}}. So gates
+# that see the input are a help, and not a necessity. (Our guess is that the candidate,
+# which still sees the mark, learns to stay quiet without it.) **A gate lets the input
+# decide what is kept**, and here that about halves the training.
+#
+# After 800 steps the RNN gets {{stuck:.0%}} right, where guessing gets 50%. Do not read
+# that as *never*: with a limit of {{slowest}} steps, we would have written off the
+# blindfolded GRU too. A limit shows only what was not learned *yet*.
 #
 # ## After training
 #
@@ -523,7 +528,8 @@ assert abs(warmed_up - lstm_rmse[48]) < 0.15
 # - A new LSTM or GRU forgets about as fast as a plain RNN, because its gates start half
 #   shut.
 # - A positive **gate bias** opens them, and orthogonal weights do as much for a plain
-#   RNN. What a gate adds is that the input decides what is kept.
+#   RNN. A gate also lets the input decide what is kept, which made our task quicker to
+#   learn.
 # - For a yes-or-no question, train a **logit** with the **logistic loss**. **Stop
 #   early** on the evidence of several fresh batches.
 # - Training lengthened the memory of our forecasters. They need steps to **warm up**,

@@ -565,9 +565,12 @@ assert len(result.forecast) == 25 and list(result.forecast.index.hour[:5]) == [0
 # Read the backtest before the forecast. Here the blend's {{own[blend]:.2f}}% beats both
 # baselines, the same hour a day before and a week before, although the summary warns
 # that so few days are thin evidence. On your series it may not beat them. Anything that
-# had to be repaired, such as a gap, is listed there too. (The band is the subject of
-# the next lesson. The two networks had a head start on simulated towns, as
-# [lesson 9](09-pretraining.md) explains.)
+# had to be repaired, such as a gap, is listed there too. The band is the subject of the
+# next lesson.
+#
+# Neither network in the table is the one that we trained above: *pretrained* learned
+# from simulated towns alone, and *LSTM* is that network after further training on your
+# series, as [lesson 9](09-pretraining.md) explains.
 #
 # The forecast is a `Series` in your units and your time zone. Count the two o'clocks:
 # this tomorrow has 25 hours.

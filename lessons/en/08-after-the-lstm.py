@@ -165,11 +165,11 @@ assert abs((torch.randn(5000, 32) * torch.randn(5000, 32)).sum(dim=1).std() / 32
 # $$
 #
 # This is the **minGRU** (Feng and colleagues, 2024), written so that, as in lesson 1,
-# $z_t = 1$ keeps the state. It still has what [lesson 3](03-memory.md) found a gate to
-# be for: the input decides what is kept. But each step now has the form
-# $h_t = a_t h_{t-1} + b_t$, with every $a_t$ and $b_t$ known before we start. That is a
-# **linear recurrence**, the idea behind state-space models such as Mamba too. Here it
-# is as a loop.
+# $z_t = 1$ keeps the state. It still has what [lesson 3](03-memory.md) found to speed
+# up learning: the input decides what is kept. But each step now has the form $h_t = a_t
+# h_{t-1} + b_t$, with every $a_t$ and $b_t$ known before we start. That is a **linear
+# recurrence**, the idea behind state-space models such as Mamba too. Here it is as a
+# loop.
 
 
 # %%
@@ -506,8 +506,8 @@ assert min(on_test.values()) > linear_mape - 0.12 and 1.8 < size["lstm"] / size[
 # %% [markdown]
 # **Nobody dethrones the LSTM.** It averages {{on_test[plain]:.2f}}% and the minGRU
 # {{on_test[min]:.2f}}%, which is a tie. The transformer layer, for all its reach, is a
-# little behind at {{on_test[attention]:.2f}}%. And none of them is clearly better than
-# the linear model's {{linear_mape:.2f}}%.
+# little behind at {{on_test[attention]:.2f}}%. And none of them beats the linear
+# model's {{linear_mape:.2f}}%.
 #
 # The controls earn their keep. Mixing does matter: without it the error is
 # {{on_test[none]:.2f}}%. But the block is no free gift. The same kind of LSTM does

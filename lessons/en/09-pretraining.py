@@ -196,10 +196,14 @@ def forecast(net, town, days):
 
 
 # %%
+def no_departure(x):
+    return torch.zeros(len(x), 24)
+
+
 victoria, valid = as_town(raw), np.arange(218, 274)
 guesses = {
     "naive": victoria.demand[valid - 7],
-    "usual": forecast(lambda x: torch.zeros(len(x), 24), victoria, valid),
+    "usual": forecast(no_departure, victoria, valid),
     "zero-shot": forecast(network, victoria, valid),
 }
 first = {k: mape(guesses[k], victoria.demand[valid]) for k in guesses}
@@ -264,18 +268,22 @@ assert abs(by_hour[1]).mean() < abs(by_hour[0]).mean() and abs(by_hour[1][[23, 0
 #
 # That gap was an oversight. Let us make one on purpose, to see what it costs. Suppose
 # that the simulator had been written in a cold country, where no thermometer ever
-# passes 25 °C.
+# passes 25 °C. We redraw only the towns that have a thermometer, so that the share
+# without one stays as it was.
 
 
 # %%
 def cold_town():
-    while True:
+    town = simulate(rng)
+    if np.isnan(town.temperature).all():  # no thermometer
+        return town
+    while not (town.temperature <= 25).all():
         town = simulate(rng)
-        if not (town.temperature > 25).any():
-            return town
+    return town
 
 
-northern = pretrain(cold_town() for _ in range(2000))
+cold_towns = [cold_town() for _ in range(2000)]
+northern = pretrain(cold_towns)
 
 # %%
 seen = np.arange(8, 274)
@@ -286,7 +294,7 @@ for key, net in {"all": network, "cold": northern}.items():
     afternoons = pd.Series(errors[:, 12:18].mean(axis=1))
     bias[key] = afternoons.groupby(highs, observed=True).mean().to_numpy()
 
-# %% alt="Mean afternoon error against the day's highest temperature. The two networks agree on cool days. Above 30 degrees the one pretrained on cold towns forecasts far too little."
+# %% alt="Mean afternoon error against the day's highest temperature. The two networks agree on cool days. Above 30 degrees the one pretrained on cold towns falls further short."
 ticks = ["<15", "15–20", "20–25", "25–30", ">30"]
 plt.axhline(0, color=COLOURS["truth"], linewidth=1)
 plt.plot(ticks, bias["all"], "o-", c=COLOURS["gru"], label="all towns")
@@ -298,15 +306,17 @@ plt.show()
 
 # %% tags=["hide"]
 hot = {key: -float(values[-1]) for key, values in bias.items()}
-assert hot["cold"] > hot["all"] + 2 and hot["all"] > 0
+assert hot["cold"] > hot["all"] + 0.5 and hot["all"] > 0
 assert abs(bias["all"] - bias["cold"])[:2].max() < 1
+assert 0.36 < np.mean([np.isnan(t.temperature).all() for t in cold_towns]) < 0.44
 
 # %% [markdown]
 # On cool days you could not tell the two apart. Above 30 °C the northern network falls
 # {{hot[cold]:.0f}}% short in the afternoon, against {{hot[all]:.0f}}% for ours, on just
-# the days when a grid is under strain. A winter's validation would never have shown it.
-# A pretrained model gives no warning when you leave the world that it knows, so slice
-# its errors, as you did with lesson 7's bands.
+# the days when a grid is under strain. Such days are few, and the size of the gap
+# changes a good deal from one pretraining to the next. But a winter's validation would
+# never have shown it. A pretrained model gives no warning when you leave the world that
+# it knows, so slice its errors, as you did with lesson 7's bands.
 #
 # ## Fine-tuning
 #
@@ -370,6 +380,8 @@ truth, lengths, runs = local.demand[274:], [14, 28, 56, 112, 274], {}
 for n in lengths:
     town, test = local[274 - n :], np.arange(n, n + 91)
     past, future = midnights(town, np.arange(8, n)), midnights(town, test)
+    runs["naive", n] = [town.demand[test - 7]]
+    runs["usual", n] = [forecast(no_departure, town, test)]
     runs["linear", n] = [HourlyRidge(past)(future)]
     runs["zero-shot", n] = [forecast(network, town, test)]
     plans = [("scratch", None, 400), ("tuned", network, n - 8)]
@@ -394,7 +406,7 @@ plt.legend(loc="lower center", ncols=2)
 plt.show()
 
 # %%
-print(table.loc[list(looks)].rename(index=names).round(2).to_string())
+print(table.loc[list(names)].rename(index=names).round(2).to_string())
 
 # %% tags=["hide"]
 short = {"linear": table[14]["linear"], "scratch": table[14]["scratch"]}
@@ -403,6 +415,14 @@ assert (table.loc["zero-shot"] + 0.7 < table.loc[["linear", "scratch"]].min())[:
 assert full + 0.1 < table[274].drop("linear").min()
 assert (table.loc["tuned"] - table.loc["zero-shot"]).between(-0.2, 0.6).all()
 assert (table.loc["tuned"] < table.loc["scratch"]).all()
+plain = {key: float(table[14][key]) for key in ("naive", "usual")}
+assert (table.loc["linear"] > table.loc["usual"] + 0.7)[:4].all()
+assert (table.loc["linear"] > table.loc["naive"] - 0.3)[:4].all()
+assert (abs(table.loc["scratch"] - table.loc["usual"]) < 0.5)[:4].all()
+assert (table.loc["zero-shot"] + 1 < table.loc[["naive", "usual"]].min()).all()
+standard = HourlyRidge(midnights(victoria, seen))(midnights(victoria, test))
+on_standard = mape(standard, victoria.demand[274:])
+assert full + 0.2 < on_standard and 2.95 < on_standard < 3.1
 assert 24_000 < sum(weights.numel() for weights in network.parameters()) < 26_000
 
 # %% [markdown]
@@ -412,21 +432,65 @@ assert 24_000 < sum(weights.numel() for weights in network.parameters()) < 26_00
 # model wins**, at {{full:.2f}}%. Fine-tuning beats training from scratch at every length,
 # but here it gains next to nothing on the network that it started from, and can lose.
 #
+# The baselines put those rivals in their place. Up to 112 days, the usual day
+# ({{plain[usual]:.2f}}%) beats the linear model and is about level with the network
+# trained from scratch. Even seasonal naive ({{plain[naive]:.2f}}%) does about as well
+# as the linear model, or better. The pretrained network beats both baselines at every
+# length.
+#
+# The linear model's {{full:.2f}}% is better than its score in lesson 6, on the same
+# days. That lesson kept the data on standard time. Do so here, and it scores
+# {{on_standard:.2f}}%.
+#
 # Why do 112 days serve the linear model no better than 14? They are winter and early
-# spring, and the test runs into summer. Give it 112 days that include a summer, the
-# first of the year, although they are much older.
+# spring, and the test runs into summer, so heat is the obvious suspect. But the clocks
+# also go forward, on the test's fourth day, and those 112 days hold no daylight saving.
+# To tell the two apart, add 14 days from earlier in the year: cool ones on standard
+# time, cool ones on daylight saving, or hot ones on daylight saving.
 
 # %%
-summer = HourlyRidge(midnights(local, np.arange(8, 112)))
-older = mape(summer(future), truth)
-print(f"{table[112]['linear']:.2f}% -> {older:.2f}%")
+high, winter = local.temperature.max(axis=1), np.arange(170, 274)
+saving, autumn = np.arange(8, 95), np.arange(96, 170)
+extra = {
+    "none": winter[:0],
+    "cool": autumn[high[autumn] < 22][:14],
+    "clock": saving[high[saving] < 22][-14:],
+    "both": saving[high[saving] > 30][-14:],
+}
+added = {}
+for key, days in extra.items():
+    ridge = HourlyRidge(midnights(local, np.r_[days, winter]))
+    added[key] = mape(ridge(future), truth)
+
+# %%
+kinds = {
+    "none": "nothing added",
+    "cool": "+ cool, standard time",
+    "clock": "+ cool, daylight saving",
+    "both": "+ hot, daylight saving",
+}
+for key, kind in kinds.items():
+    print(f"{kind:24} {added[key]:.2f}%")
 
 # %% tags=["hide"]
-assert older < table[112]["linear"] - 1.5
+assert [len(days) for days in extra.values()] == [0, 14, 14, 14]
+assert abs(added["none"] - table[112]["linear"]) < 0.01
+assert added["none"] - 0.7 < added["cool"] and added["clock"] < added["cool"] - 2
+assert abs(added["both"] - added["clock"]) < 0.4
+northern_mape = mape(forecast(northern, local, test), truth)
+assert northern_mape < added["none"] - 2
 
 # %% [markdown]
-# The error falls to {{older:.2f}}%. What counts is not only how many days a model has
-# seen, but which. The pretrained network had lived through summers already.
+# The obvious suspect is the wrong one. Cool days on standard time leave the error at
+# {{added[cool]:.2f}}%. Cool days on daylight saving bring it down to
+# {{added[clock]:.2f}}%, and hot ones do hardly better, at {{added[both]:.2f}}%. **What
+# it mainly lacked was daylight saving.** Our guess is that the local clock keeps people
+# in their place, but moves the sun and those timers by an hour. What counts is not only
+# how many days a model has seen, but which.
+#
+# Nor does the pretrained network owe much of its lead to simulated summers: even the
+# northern one scores {{northern_mape:.2f}}% on this test. It probably copes because the
+# usual day is taken afresh from the latest weeks, and so follows the change.
 #
 # Two checks remain. As the test went on, the network's context filled up with test days,
 # so let us give it exactly two weeks before each one. And lesson 6 found that models

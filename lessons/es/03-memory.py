@@ -296,7 +296,7 @@ assert turned_50 > 1e6 * at_50["rnn"] and 0.2 < turned_50 / gru_50 < 5
 # compuerta? Que se calcula *a partir de la entrada*, de modo que puede guardar un paso
 # e ignorar el siguiente.
 #
-# Esta tarea exige justo eso. Una red lee 30 números al azar. Una segunda entrada marca
+# Esta tarea premia justo eso. Una red lee 30 números al azar. Una segunda entrada marca
 # uno de ellos, cada vez en un lugar distinto. Al final debe responder: *¿era positivo
 # el número marcado?*
 
@@ -340,7 +340,7 @@ for logit, cost in costs.items():
 
 
 # %%
-def learn_marks(model, limit=400):
+def learn_marks(model, limit=800):
     optimiser = torch.optim.Adam(model.parameters(), lr=3e-3)
     hits = []
     for _ in range(limit):
@@ -387,7 +387,7 @@ for entry, settings in entries.items():
         torch.manual_seed(seed)
         progress[entry].append(learn_marks(contestant(*settings)))
 
-# %% alt="Exactitud durante el entrenamiento, con tres semillas por red. La GRU sube al 95 % y se detiene antes de tiempo. La RNN ortogonal y la GRU a ciegas siguen por debajo del 70 % durante los 400 pasos."
+# %% alt="Exactitud durante el entrenamiento, con tres semillas por red. La GRU es la primera en subir al 95 %. La GRU a ciegas también llega, en cerca del doble de pasos. La RNN ortogonal sigue cerca del 50 % durante los 800 pasos."
 legend = {"gru": "GRU", "blind": "GRU a ciegas", "rnn": "RNN ortogonal"}
 shades = COLOURS | {"blind": COLOURS["naive"]}
 for name, label in legend.items():
@@ -403,19 +403,26 @@ plt.figlegend(loc="outside upper center", ncols=2)
 plt.show()
 
 # %% tags=["hide"]
-slowest = max(len(run) for run in progress["gru"])
-stuck = {key: float(np.mean([run[-50:] for run in progress[key]])) for key in ("rnn", "blind")}
-assert slowest < 380
+needed = {key: sorted(len(run) for run in progress[key]) for key in progress}
+slowest, late = needed["gru"][-1], needed["blind"]
+stuck = float(np.mean([run[-50:] for run in progress["rnn"]]))
+assert slowest < 380 and slowest < late[0] and late[-1] < 800
+assert 1.5 < np.mean(late) / np.mean(needed["gru"]) < 3
+assert needed["rnn"] == [800] * 3 and stuck < 0.65
 assert logistic_loss(torch.tensor(-100.0), torch.tensor(-1.0)) < -99
-for run in progress["rnn"] + progress["blind"]:
-    assert len(run) == 400 and np.convolve(run, np.ones(10) / 10).max() < 0.7
 
 # %% [markdown]
-# La GRU termina en {{slowest}} pasos como mucho, con las tres semillas. Tras 400, la
-# RNN acierta el {{stuck[rnn]:.0%}}, cuando al azar se acierta el 50 %. Y la GRU a
-# ciegas, a la que no le falta nada más, el {{stuck[blind]:.0%}}. Quizá lo lograran con
-# más pasos u otra forma de entrenar, pero la ventaja está clara, y su origen también.
-# **Una compuerta deja que la entrada decida qué se conserva.**
+# La GRU termina en {{slowest}} pasos como mucho, con las tres semillas. La GRU a
+# ciegas, a la que no le falta nada más, también lo logra, pero tarda entre {{late[0]}}
+# y {{late[2]}}. Que las compuertas vean la entrada ayuda, pero no es imprescindible.
+# (Nuestra conjetura es que el candidato, que sí ve la marca, aprende a callar cuando no
+# está). **Una compuerta deja que la entrada decida qué se conserva**, y aquí eso reduce
+# el entrenamiento más o menos a la mitad.
+#
+# Tras 800 pasos, la RNN acierta el {{stuck:.0%}}, cuando al azar se acierta el 50 %. No
+# lo leas como un *nunca*: con un límite de {{slowest}} pasos, también habríamos
+# descartado la GRU a ciegas. Un límite solo muestra lo que no se ha aprendido
+# *todavía*.
 #
 # ## Después de entrenar
 #
@@ -535,8 +542,8 @@ assert abs(warmed_up - lstm_rmse[48]) < 0.15
 # - Recién creadas, la LSTM y la GRU olvidan casi tan rápido como una RNN simple, porque
 #   sus compuertas nacen medio cerradas.
 # - Un **sesgo de compuerta** positivo las abre, y unos pesos ortogonales hacen otro
-#   tanto por la RNN simple. Lo que aporta una compuerta es que la entrada decide qué se
-#   conserva.
+#   tanto por la RNN simple. Una compuerta deja además que la entrada decida qué se
+#   conserva, y con eso nuestra tarea se aprendió antes.
 # - Para una pregunta de sí o no, entrena un **logit** con la **pérdida logística**.
 #   Decide la **parada temprana** con varios lotes nuevos, no con uno.
 # - El entrenamiento alargó la memoria de nuestras redes de pronóstico. Necesitan pasos

@@ -570,13 +570,15 @@ assert own["blend"] < min(own["yesterday"], own["last_week"]) - 0.5
 assert len(result.forecast) == 25 and list(result.forecast.index.hour[:5]) == [0, 1, 2, 2, 3]
 
 # %% [markdown]
-# Lee la evaluación antes que el pronóstico. Aquí el {{own[blend]:.2f}} % de la
+# Lee la evaluación antes que el pronóstico. Aquí el {{own[blend]:.2f}} % de la
 # combinación supera a las dos referencias, la misma hora un día antes y una semana
 # antes, aunque el resumen advierte que tan pocos días prueban poco. Con tu serie puede
 # que no las supere. El resumen también te avisa de todo lo que haya tenido que reparar,
-# como un hueco. (La banda es el tema de la próxima lección. Las dos redes parten con
-# ventaja, porque antes se entrenaron con ciudades simuladas, como explica la
-# [lección 9](09-pretraining.md)).
+# como un hueco. La banda es el tema de la próxima lección.
+#
+# Ninguna de las redes de la tabla es la que entrenamos más arriba: la *preentrenada*
+# solo aprendió de ciudades simuladas, y la *LSTM* es esa misma red tras seguir
+# entrenándola con tu serie, como explica la [lección 9](09-pretraining.md).
 #
 # El pronóstico es una `Series` en tus unidades y en tu zona horaria. Fíjate en que las
 # 02:00 aparecen dos veces: este día tiene 25 horas.

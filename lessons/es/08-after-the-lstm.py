@@ -109,7 +109,7 @@ def attend(queries, keys, values):  # cada uno, (..., pasos, d)
 # %% [markdown]
 # Nosotros elegimos las claves a mano; una red aprende las tres cosas, como funciones
 # lineales de la entrada de cada paso. Así lo hace esta capa, que llama a la versión de
-# `attend` que trae PyTorch. El eje adicional es para las **cabezas**, varias consultas
+# `attend` que trae PyTorch. El eje adicional es para las **cabezas**, varias atenciones
 # en paralelo. Nos basta con una.
 
 
@@ -167,12 +167,11 @@ assert abs((torch.randn(5000, 32) * torch.randn(5000, 32)).sum(dim=1).std() / 32
 # $$
 #
 # Es la **minGRU** (Feng y colaboradores, 2024), escrita de modo que, como en la lección
-# 1, $z_t = 1$ conserve el estado. Sigue teniendo aquello para lo que, según vimos en la
-# [lección 3](03-memory.md), sirve una compuerta: la entrada decide qué se conserva.
-# Pero ahora cada paso tiene la forma $h_t = a_t h_{t-1} + b_t$, y todos los $a_t$ y
-# $b_t$ se conocen antes de empezar. Eso es una **recurrencia lineal**, la misma idea en
-# que se basan los modelos de espacio de estados, como Mamba. Aquí la tienes como un
-# bucle.
+# 1, $z_t = 1$ conserve el estado. Sigue teniendo lo que, según vimos en la [lección
+# 3](03-memory.md), acelera el aprendizaje: la entrada decide qué se conserva. Pero
+# ahora cada paso tiene la forma $h_t = a_t h_{t-1} + b_t$, y todos los $a_t$ y $b_t$ se
+# conocen antes de empezar. Eso es una **recurrencia lineal**, la misma idea en que se
+# basan los modelos de espacio de estados, como Mamba. Aquí la tienes como un bucle.
 
 
 # %%
@@ -509,10 +508,10 @@ assert max(on_test, key=on_test.get) == "none" and gain["none"][0] < -0.3
 assert min(on_test.values()) > linear_mape - 0.12 and 1.8 < size["lstm"] / size["plain"] < 2.4
 
 # %% [markdown]
-# **Nadie destrona a la LSTM.** Su media es del {{on_test[plain]:.2f}} % y la de la
-# minGRU, del {{on_test[min]:.2f}} %: un empate. La capa de transformer, con todo su
-# alcance, queda algo por detrás, con un {{on_test[attention]:.2f}} %. Y ninguna mejora
-# claramente el {{linear_mape:.2f}} % del modelo lineal.
+# **Nadie destrona a la LSTM.** Su media es del {{on_test[plain]:.2f}} % y la de la
+# minGRU, del {{on_test[min]:.2f}} %: un empate. La capa de transformer, con todo su
+# alcance, queda algo por detrás, con un {{on_test[attention]:.2f}} %. Y ninguna mejora
+# el {{linear_mape:.2f}} % del modelo lineal.
 #
 # Los controles han valido la pena. Mezclar sí importa: sin mezcla, el error es del
 # {{on_test[none]:.2f}} %. Pero el bloque no es ningún regalo: el mismo tipo de LSTM
@@ -650,8 +649,8 @@ assert all(to_step[key][4] < 4 * to_step[key][0] for key in ("lstm", "min"))
 # | Entrena | paso a paso | de una vez | en pocas rondas |
 # | Un paso más | costo fijo | costo creciente | costo fijo |
 #
-# - La **atención** es una consulta ponderada. Le da igual la distancia, y también el
-#   orden, salvo que lo digan las entradas.
+# - La **atención** es una media ponderada de los valores. Le da igual la distancia, y
+#   también el orden, salvo que lo digan las entradas.
 # - Unas compuertas que solo leen la entrada dan una **recurrencia lineal**, que un
 #   **barrido paralelo** calcula en pocas rondas.
 # - Con un año de una sola serie, ninguna de las dos superó a la LSTM. Para una tarea de

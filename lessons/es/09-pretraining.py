@@ -55,8 +55,8 @@ use_style()
 #
 # Las primeras lecciones tenían una ciudad inventada, con una sola fórmula. Ahora
 # sorteamos la fórmula misma. Una ciudad es el producto de tres cosas: sus costumbres,
-# que dan forma a cada día de la semana; su respuesta al tiempo; y los imprevistos, como
-# las derivas, los días raros y el ruido.
+# que dan forma a cada día de la semana; su respuesta a la temperatura; y los
+# imprevistos, como las derivas, los días raros y el ruido.
 
 # %%
 from rnnlab.towns import Town, accidents, habits, response, weather
@@ -200,18 +200,22 @@ def forecast(net, town, days):
 
 
 # %%
+def no_departure(x):
+    return torch.zeros(len(x), 24)
+
+
 victoria, valid = as_town(raw), np.arange(218, 274)
 guesses = {
     "naive": victoria.demand[valid - 7],
-    "usual": forecast(lambda x: torch.zeros(len(x), 24), victoria, valid),
+    "usual": forecast(no_departure, victoria, valid),
     "zero-shot": forecast(network, victoria, valid),
 }
 first = {k: mape(guesses[k], victoria.demand[valid]) for k in guesses}
 
 # %%
 names = {
-    "naive": "estacional ingenua",
-    "usual": "el día habitual",
+    "naive": "ref. ingenua",
+    "usual": "día habitual",
     "linear": "lineal",
     "scratch": "desde cero",
     "zero-shot": "preentrenada",
@@ -225,10 +229,10 @@ zero_shot = first["zero-shot"]
 assert zero_shot < 0.65 * min(first["usual"], first["naive"])
 
 # %% [markdown]
-# Una red que jamás ha visto un kilovatio real falla por un {{zero_shot:.2f}} %. El
-# mérito no es solo de nuestros tres pasos, pues el día habitual, por sí solo, obtiene
-# un {{first[usual]:.2f}} %. Y fíjate en que zero-shot no significa sin datos. Los pesos
-# no cambian, pero cada medianoche la red lee las últimas semanas, que son su
+# Una red que jamás ha visto un kilovatio real tiene un error del {{zero_shot:.2f}} %.
+# El mérito no es solo de nuestros tres pasos, pues el día habitual, por sí solo,
+# obtiene un {{first[usual]:.2f}} %. Y fíjate en que zero-shot no significa sin datos.
+# Los pesos no cambian, pero cada medianoche la red lee las últimas semanas, que son su
 # **contexto**.
 #
 # ## Donde el simulador engaña
@@ -269,18 +273,22 @@ assert abs(by_hour[1]).mean() < abs(by_hour[0]).mean() and abs(by_hour[1][[23, 0
 #
 # Esa laguna fue un descuido. Abramos otra a propósito, para ver cuánto cuesta. Supón
 # que el simulador se hubiera escrito en un país frío, donde ningún termómetro pasa de
-# 25 °C.
+# 25 °C. Solo volvemos a sortear las ciudades que tienen termómetro, para que no cambie
+# la proporción de las que no lo tienen.
 
 
 # %%
 def cold_town():
-    while True:
+    town = simulate(rng)
+    if np.isnan(town.temperature).all():  # sin termómetro
+        return town
+    while not (town.temperature <= 25).all():
         town = simulate(rng)
-        if not (town.temperature > 25).any():
-            return town
+    return town
 
 
-northern = pretrain(cold_town() for _ in range(2000))
+cold_towns = [cold_town() for _ in range(2000)]
+northern = pretrain(cold_towns)
 
 # %%
 seen = np.arange(8, 274)
@@ -291,7 +299,7 @@ for key, net in {"all": network, "cold": northern}.items():
     afternoons = pd.Series(errors[:, 12:18].mean(axis=1))
     bias[key] = afternoons.groupby(highs, observed=True).mean().to_numpy()
 
-# %% alt="Error medio por la tarde frente a la temperatura máxima del día. Las dos redes coinciden en los días frescos. Por encima de 30 grados, la preentrenada con ciudades frías se queda muy corta."
+# %% alt="Error medio por la tarde frente a la temperatura máxima del día. Las dos redes coinciden en los días frescos. Por encima de 30 grados, la preentrenada con ciudades frías se queda más corta."
 ticks = ["<15", "15–20", "20–25", "25–30", ">30"]
 plt.axhline(0, color=COLOURS["truth"], linewidth=1)
 plt.plot(ticks, bias["all"], "o-", c=COLOURS["gru"], label="todas las ciudades")
@@ -303,16 +311,18 @@ plt.show()
 
 # %% tags=["hide"]
 hot = {key: -float(values[-1]) for key, values in bias.items()}
-assert hot["cold"] > hot["all"] + 2 and hot["all"] > 0
+assert hot["cold"] > hot["all"] + 0.5 and hot["all"] > 0
 assert abs(bias["all"] - bias["cold"])[:2].max() < 1
+assert 0.36 < np.mean([np.isnan(t.temperature).all() for t in cold_towns]) < 0.44
 
 # %% [markdown]
 # En los días frescos no sabrías distinguirlas. Por encima de 30 °C, la red del país
-# frío se queda corta por la tarde en un {{hot[cold]:.0f}} %, frente al
-# {{hot[all]:.0f}} % de la nuestra, justo en los días en que el sistema eléctrico va más
-# apurado. Una validación en invierno nunca lo habría revelado. Un modelo preentrenado
-# no avisa cuando sales del mundo que conoce, así que desglosa sus errores, como hiciste
-# con las bandas de la lección 7.
+# frío se queda corta por la tarde en un {{hot[cold]:.0f}} %, frente al {{hot[all]:.0f}}
+# % de la nuestra, justo en los días en que el sistema eléctrico va más apurado. Esos
+# días son pocos, y la diferencia cambia bastante de un preentrenamiento a otro. Pero
+# una validación en invierno nunca lo habría revelado. Un modelo preentrenado no avisa
+# cuando sales del mundo que conoce, así que desglosa sus errores, como hiciste con las
+# bandas de la lección 7.
 #
 # ## El ajuste fino
 #
@@ -377,6 +387,8 @@ truth, lengths, runs = local.demand[274:], [14, 28, 56, 112, 274], {}
 for n in lengths:
     town, test = local[274 - n :], np.arange(n, n + 91)
     past, future = midnights(town, np.arange(8, n)), midnights(town, test)
+    runs["naive", n] = [town.demand[test - 7]]
+    runs["usual", n] = [forecast(no_departure, town, test)]
     runs["linear", n] = [HourlyRidge(past)(future)]
     runs["zero-shot", n] = [forecast(network, town, test)]
     plans = [("scratch", None, 400), ("tuned", network, n - 8)]
@@ -401,7 +413,7 @@ plt.legend(loc="lower center", ncols=2)
 plt.show()
 
 # %%
-print(table.loc[list(looks)].rename(index=names).round(2).to_string())
+print(table.loc[list(names)].rename(index=names).round(2).to_string())
 
 # %% tags=["hide"]
 short = {"linear": table[14]["linear"], "scratch": table[14]["scratch"]}
@@ -410,6 +422,14 @@ assert (table.loc["zero-shot"] + 0.7 < table.loc[["linear", "scratch"]].min())[:
 assert full + 0.1 < table[274].drop("linear").min()
 assert (table.loc["tuned"] - table.loc["zero-shot"]).between(-0.2, 0.6).all()
 assert (table.loc["tuned"] < table.loc["scratch"]).all()
+plain = {key: float(table[14][key]) for key in ("naive", "usual")}
+assert (table.loc["linear"] > table.loc["usual"] + 0.7)[:4].all()
+assert (table.loc["linear"] > table.loc["naive"] - 0.3)[:4].all()
+assert (abs(table.loc["scratch"] - table.loc["usual"]) < 0.5)[:4].all()
+assert (table.loc["zero-shot"] + 1 < table.loc[["naive", "usual"]].min()).all()
+standard = HourlyRidge(midnights(victoria, seen))(midnights(victoria, test))
+on_standard = mape(standard, victoria.demand[274:])
+assert full + 0.2 < on_standard and 2.95 < on_standard < 3.1
 assert 24_000 < sum(weights.numel() for weights in network.parameters()) < 26_000
 
 # %% [markdown]
@@ -420,27 +440,73 @@ assert 24_000 < sum(weights.numel() for weights in network.parameters()) < 26_00
 # siempre a entrenar desde cero, pero aquí apenas mejora la red de la que parte, y puede
 # empeorarla.
 #
+# Las referencias ponen a esos rivales en su sitio. Hasta los 112 días, el día habitual
+# ({{plain[usual]:.2f}} %) supera al modelo lineal y casi empata con la red entrenada
+# desde cero. Incluso la referencia estacional ingenua ({{plain[naive]:.2f}} %) queda a
+# la par del modelo lineal, o por delante. La red preentrenada supera a las dos
+# referencias con cualquier historial.
+#
+# El {{full:.2f}} % del modelo lineal es mejor que su resultado de la lección 6, en los
+# mismos días. Aquella lección dejaba los datos en el horario estándar. Si hacemos lo
+# mismo aquí, obtiene un {{on_standard:.2f}} %.
+#
 # ¿Por qué al modelo lineal no le sirven más 112 días que 14? Son de invierno y de
-# principios de primavera, y la prueba se adentra en el verano. Démosle 112 días que
-# incluyan un verano, los primeros del año, aunque sean mucho más antiguos.
+# principios de primavera, y la prueba se adentra en el verano, así que el primer
+# sospechoso es el calor. Pero además el reloj se adelanta el cuarto día de la prueba, y
+# ninguno de esos 112 días tiene horario de verano. Para separar las dos causas,
+# añadamos 14 días de meses anteriores: frescos con horario estándar, frescos con
+# horario de verano o calurosos con horario de verano.
 
 # %%
-summer = HourlyRidge(midnights(local, np.arange(8, 112)))
-older = mape(summer(future), truth)
-print(f"{table[112]['linear']:.2f}% -> {older:.2f}%")
+high, winter = local.temperature.max(axis=1), np.arange(170, 274)
+saving, autumn = np.arange(8, 95), np.arange(96, 170)
+extra = {
+    "none": winter[:0],
+    "cool": autumn[high[autumn] < 22][:14],
+    "clock": saving[high[saving] < 22][-14:],
+    "both": saving[high[saving] > 30][-14:],
+}
+added = {}
+for key, days in extra.items():
+    ridge = HourlyRidge(midnights(local, np.r_[days, winter]))
+    added[key] = mape(ridge(future), truth)
+
+# %%
+kinds = {
+    "none": "sin añadir nada",
+    "cool": "+ frescos, horario estándar",
+    "clock": "+ frescos, horario de verano",
+    "both": "+ calurosos, horario de verano",
+}
+for key, kind in kinds.items():
+    print(f"{kind:31} {added[key]:.2f}%")
 
 # %% tags=["hide"]
-assert older < table[112]["linear"] - 1.5
+assert [len(days) for days in extra.values()] == [0, 14, 14, 14]
+assert abs(added["none"] - table[112]["linear"]) < 0.01
+assert added["none"] - 0.7 < added["cool"] and added["clock"] < added["cool"] - 2
+assert abs(added["both"] - added["clock"]) < 0.4
+northern_mape = mape(forecast(northern, local, test), truth)
+assert northern_mape < added["none"] - 2
 
 # %% [markdown]
-# El error baja al {{older:.2f}} %. No solo cuenta cuántos días ha visto un modelo, sino
-# cuáles. La red preentrenada ya había vivido muchos veranos.
+# El primer sospechoso no era el culpable. Los días frescos con horario estándar dejan
+# el error en el {{added[cool]:.2f}} %. Los frescos con horario de verano lo bajan al
+# {{added[clock]:.2f}} %, y los calurosos apenas logran más: un {{added[both]:.2f}} %.
+# **Lo que le faltaba era, sobre todo, el horario de verano.** Nuestra conjetura es que
+# la hora local deja a la gente en su sitio, pero desplaza una hora el sol y aquellos
+# temporizadores. No solo cuenta cuántos días ha visto un modelo, sino cuáles.
+#
+# Tampoco la red preentrenada debe gran parte de su ventaja a los veranos simulados:
+# hasta la del país frío obtiene un {{northern_mape:.2f}} % en esta prueba.
+# Probablemente se defiende porque el día habitual se recalcula con las últimas semanas,
+# y así sigue el cambio.
 #
 # Quedan dos comprobaciones. A medida que avanzaba la prueba, el contexto de la red se
 # fue llenando de días de prueba, así que vamos a darle exactamente dos semanas antes de
-# cada uno. Y la lección 6 mostró que los modelos que se equivocan de formas distintas
-# es mejor combinarlos que clasificarlos, así que promediaremos las redes ajustadas con
-# el modelo lineal, junto a la combinación de aquella lección en estos mismos días.
+# cada uno. Y la lección 6 mostró que, si dos modelos se equivocan de formas distintas,
+# es mejor combinarlos que elegir uno, así que promediaremos las redes ajustadas con el
+# modelo lineal, junto a la combinación de aquella lección en estos mismos días.
 
 # %%
 installed = [local[day - 14 :] for day in range(274, 365)]
@@ -469,11 +535,11 @@ assert abs(final["fresh"] - ready) < 0.2 and final["new"] < full - 0.1
 assert 0 < gain[0] < 1.5 * gain[1]
 
 # %% [markdown]
-# Dos semanas bastan de verdad: {{final[fresh]:.2f}} %. Y la combinación, con un
-# {{final[new]:.2f}} %, supera al modelo lineal que había vencido a su otra mitad. Su
-# ventaja sobre la combinación de la lección 6 es de {{gain[0]:.2f}} ± {{gain[1]:.2f}}
-# puntos, con dos errores estándar sobre las 13 semanas, así que no le des mucha
-# importancia. Todo esto es una sola serie y un solo preentrenamiento.
+# Dos semanas bastan de verdad: {{final[fresh]:.2f}} %. Y la combinación, con un
+# {{final[new]:.2f}} %, supera incluso al modelo lineal, el mejor de sus dos
+# componentes. Su ventaja sobre la combinación de la lección 6 es de {{gain[0]:.2f}} ±
+# {{gain[1]:.2f}} puntos, con dos errores estándar sobre las 13 semanas, así que no le
+# des mucha importancia. Todo esto es una sola serie y un solo preentrenamiento.
 #
 # ## Los modelos publicados
 #

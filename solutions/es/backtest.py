@@ -83,7 +83,8 @@ def backtest_from_origins(
 
     forecaster(history, horizon) recibe todos los valores
     anteriores a un origen y devuelve los `horizon` siguientes.
-    Puede modificar el array que recibe, y eso no debe afectar.
+    Puede modificar el array que recibe, y eso no debe alterar
+    la serie.
 
     Un error es el valor real menos el pronóstico.
     """
@@ -115,10 +116,10 @@ print(found, expected, sep="\n")
 assert found == expected
 
 # %% [markdown] tags=["solution"]
-# Las dos rebanadas se tocan en el origen, así que ningún valor está en ambas. El
-# pronosticador no recibe nada más, y tiene que escalar y entrenar de nuevo con cada
+# Los dos tramos (*slices*) se tocan en el origen, así que ningún valor está en ambos.
+# El pronosticador no recibe nada más, y tiene que escalar y entrenar de nuevo con cada
 # historial. La copia protege de un pronosticador que, por ejemplo, centre su historial
-# sobre el mismo array: una rebanada comparte la memoria de la serie, y todos los cortes
+# sobre el mismo array: un tramo comparte la memoria de la serie, y todos los cortes
 # posteriores leerían datos alterados.
 
 

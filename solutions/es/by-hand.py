@@ -185,8 +185,8 @@ assert (unroll_any_step(merged, sequences, start) - ours).abs().max() > 0.01
 # %% [markdown]
 # Solo debería quedar el redondeo. Ahora que la celda es tuya, puedes abrirla. `reach`
 # mide cuánto queda, tras cada paso, de un pequeño cambio en el estado inicial: el
-# gradiente del estado de ese paso respecto del primero. Antes, sumamos un número al
-# sesgo de la compuerta de actualización, que es el tercio central de `b_ih`.
+# gradiente del estado de ese paso respecto del estado inicial. Antes, sumamos un número
+# al sesgo de la compuerta de actualización, que es el tercio central de `b_ih`.
 
 
 # %%
