@@ -74,4 +74,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for style in styles_of(chosen(["quantiles"])[0]):
             compare(Path(scratch, style), ["quantiles"], style, 30, 3 * (style == REFERENCE))
-        compare(Path(scratch, "four"), [exercise.id for exercise in chosen(None)], REFERENCE, 5, 1)
+        compare(Path(scratch, "four"), [exercise.id for exercise in chosen(None)], REFERENCE, 3, 1)

@@ -98,7 +98,7 @@ def autograder(folder, exercise_ids):
 
 def otter_run(zip_path, notebook):
     """The score that `otter run` gives."""
-    out = notebook.with_suffix(".otter")
+    out = zip_path.with_name(f"{notebook.stem}.otter")  # not among the submissions
     out.mkdir(exist_ok=True)
     command = [OTTER, "run", "-a", zip_path, "-o", out, "--no-logo", notebook]
     subprocess.run(command, check=True, capture_output=True, env=WITH_THIS_MODULE)
